@@ -4,6 +4,7 @@ project(tranche VERSION 0.1.0 LANGUAGES C
 
 option(TRANCHE_WERROR "Treat compiler warnings as errors" OFF)
 option(TRANCHE_TESTS "Build the unit tests, which need cmocka" OFF)
+option(TRANCHE_COVERAGE "Count branches for llvm-cov, which needs clang" OFF)
 set(TRANCHE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Compiler.cmake)

@@ -16,6 +16,16 @@ if(TRANCHE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(TRANCHE_COVERAGE)
+  if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
+    message(FATAL_ERROR "TRANCHE_COVERAGE needs clang. Configure a new folder with CC=clang")
+  endif()
+  # Relocation lets the counters live in the profile's file, so a killed process counts too.
+  add_compile_options(-fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic
+    "SHELL:-mllvm -runtime-counter-relocation")
+  add_link_options(-fprofile-instr-generate)
+endif()
+
 if(TRANCHE_SANITIZE)
   add_compile_options(-fsanitize=${TRANCHE_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer -O1)

@@ -22,6 +22,15 @@ function(layer name folder)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${visible}/${header} SYMBOLIC)
   endforeach()
 
+  # A profile knows a static function by its file's base name. Without the path, llvm-cov would keep
+  # one of aws/kinds/network.c:create and gcp/kinds/network.c:create, and say nothing.
+  if(TRANCHE_COVERAGE)
+    foreach(file ${files})
+      set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS
+        -Xclang -main-file-name -Xclang ${file})
+    endforeach()
+  endif()
+
   add_library(${name} STATIC ${files})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   target_include_directories(${name} PUBLIC ${visible})
