@@ -37,12 +37,21 @@ static inline void mutex_release(pthread_mutex_t **mutex)
     __attribute__((cleanup(mutex_release), unused)) pthread_mutex_t *G_PASTE(held_, __LINE__) =    \
         mutex_acquire(mutex)
 
+typedef struct {
+    const GPtrArray *array;
+    guint next;
+} ArrayIterator;
+
+static inline void *array_next(ArrayIterator *iterator)
+{
+    const GPtrArray *array = iterator->array;
+    return array && iterator->next < array->len ? array->pdata[iterator->next++] : NULL;
+}
+
 /* Each loop declares `item`, borrowed from its container. Arrays may be NULL but hold no NULL. */
 #define array_each(Type, item, array)                                                              \
-    for (const GPtrArray *item##_in = (array); item##_in && item##_in->len; item##_in = NULL)      \
-        for (__typeof__(Type) *item, **item##_at = (void *)item##_in->pdata;                       \
-             (void **)item##_at < item##_in->pdata + item##_in->len && (item = *item##_at);        \
-             item##_at++)
+    for (__typeof__(Type) *item, *item##_at = (void *)&(ArrayIterator){array};                     \
+         (item = array_next((void *)item##_at));)
 
 #define json_each(item, array)                                                                     \
     for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0)                      \
