@@ -29,6 +29,10 @@ endif()
 if(TRANCHE_SANITIZE)
   add_compile_options(-fsanitize=${TRANCHE_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer -O1)
+  # Before version 20, clang reports the end of an empty array, NULL + 0, which C2y defines.
+  if(CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_LESS 20)
+    add_compile_options(-fno-sanitize=pointer-overflow)
+  endif()
   add_link_options(-fsanitize=${TRANCHE_SANITIZE})
 else()
   add_compile_options(
