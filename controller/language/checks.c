@@ -8,11 +8,6 @@ static const char *text_of(const Node *node, const char *path)
     return node ? json_text(node->object->properties, path) : NULL;
 }
 
-static Node *follow(const Resolver *resolver, const Node *node, const char *path)
-{
-    return node ? reference_follow(resolver, node->object->properties, path) : NULL;
-}
-
 static const char *shown_range(const Node *node)
 {
     return node->hushed ? "its range" : text_of(node, "range");
@@ -33,7 +28,7 @@ static const Node *claim(GHashTable *table, const Node *node, char *key)
 
 static void check_within_network(Resolver *resolver, Node *node)
 {
-    const Node *network = follow(resolver, node, "network");
+    const Node *network = reference_follow(resolver, node->object->properties, "network");
     Site range = site_of(resolver, node, "range"), scope = site_of(resolver, node, "scope");
 
     if (text_of(node, "range") && text_of(network, "range") &&
@@ -211,8 +206,6 @@ static void check_managed(Resolver *resolver, Node *node)
     Site site = site_of(resolver, node, "subnets");
     const char *network = NULL;
 
-    if (subnets && !json_array_size(subnets) && !node->object->broken)
-        site_report(&site, "it needs one at least");
     json_each (address, node->object->readonly ? NULL : subnets) {
         const Node *subnet = g_hash_table_lookup(resolver->by_address, json_string_value(address));
         const char *own = text_of(subnet, "network");

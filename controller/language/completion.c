@@ -150,9 +150,6 @@ static void complete_cluster(const Site *site, json_t *properties)
 {
     expect_version(site, properties, "^1\\.[1-9][0-9]$", "is no minor version, such as \"1.33\"");
     Site pools = site_below(site, "pools");
-    if (json_at(properties, "pools") && !json_object_size(json_at(properties, "pools")) &&
-        !site->node->object->broken)
-        site_refuse(&pools, "it needs one at least");
 
     const char *name;
     json_t *pool;
