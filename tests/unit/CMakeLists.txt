@@ -8,6 +8,8 @@ foreach(source ${sources})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
+target_link_options(test_engine PRIVATE
+  LINKER:--wrap=clock_now,--wrap=provider_find,--wrap=crew_collect)
 
 add_executable(tranche-fast-clock ../../controller/main.c ../e2e/fast_clock.c)
 target_link_libraries(tranche-fast-clock PRIVATE cli)

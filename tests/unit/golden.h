@@ -4,10 +4,22 @@
 
 #include "values.h"
 
+#include "common/model/resource.h"
+
 #include <glob.h>
 
 static bool golden_updating;
 static void (*golden_summarize)(const json_t *documents, GString *summary);
+
+static inline State state_named(const char *name)
+{
+    static const char *const names[] = {"ready", "busy", "failed", "going", "ailing"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (same(name, names[i]))
+            return i;
+    fail_msg("there is no state %s", name);
+    return STATE_READY;
+}
 
 static inline void golden_case(void **state)
 {

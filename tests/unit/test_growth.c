@@ -15,7 +15,8 @@ static void note(const Decision *decision, void *verdicts)
     ((char *)verdicts)[decision->request] = letters[decision->verdict];
 }
 
-/* A letter a request: 's' shared, 'd' dedicated, 'e' for the east, 'l' under a limit of one. */
+/* A letter a request: 's' shared, 'd' dedicated, 'e' for the east, 'l' under a limit of one, 'x'
+ * for one that may not make a pool grow. */
 static char *decide(Round round, const char *line)
 {
     g_autoptr(json_t) east = value_of("{matchLabels: {region: east}}");
@@ -29,6 +30,7 @@ static char *decide(Round round, const char *line)
             .own_selector = line[i] == 'e' ? east : NULL,
             .dedicated = line[i] == 'd',
             .namespace_limit = line[i] == 'l' ? 1 : UNLIMITED,
+            .stunts = line[i] == 'x',
             .arrival = i,
         };
     char *verdicts = g_malloc0(strlen(line) + 1);
@@ -59,6 +61,7 @@ TEST(one_template_begins_what_requests_and_its_bounds_need)
         {"sds", "G-G", .most = 1, .growth = 1},
         {"llll", "GLLL", .most = 9, .growth = 1},
         {"e", "-", .most = 9},
+        {"xs", "-G", .most = 9, .growth = 1},
     };
     for (EACH_ROW(row, cases)) {
         Prospect prospect = {.capacity = 3, .coming = row->coming, .most = row->most};
@@ -86,6 +89,14 @@ TEST(a_request_goes_where_it_adds_least)
     assert_int_equal(prospects[2].opened, 1);
 }
 
+TEST(a_dedicated_request_takes_the_smallest_template)
+{
+    Prospect prospects[] = {{.capacity = 1, .most = 9}, {.capacity = 3, .most = 9}};
+    g_autofree char *verdicts = decide((Round){.prospects = prospects, .prospect_count = 2}, "d");
+    assert_string_equal(verdicts, "G");
+    assert_true(prospects[0].opened == 1 && prospects[1].opened == 0);
+}
+
 TEST(only_an_instance_that_stays_down_is_made_up_for)
 {
     Candidate down = {.capacity = 5};
@@ -102,7 +113,10 @@ TEST(only_an_instance_that_stays_down_is_made_up_for)
 TEST(a_barred_template_learns_that_it_is_wanted)
 {
     Prospect prospect = {.capacity = 3, .barred = true};
-    g_autofree char *verdicts = decide((Round){.prospects = &prospect, .prospect_count = 1}, "s");
+    const Round round = {.prospects = &prospect, .prospect_count = 1};
+    g_free(decide(round, "e"));
+    assert_int_equal(scheduler_growth(&prospect, &(Bounds){0}, 0, 0), 0);
+    g_autofree char *verdicts = decide(round, "s");
     assert_string_equal(verdicts, "-");
     assert_int_equal(scheduler_growth(&prospect, &(Bounds){0}, 0, 0), 1);
 }
@@ -112,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_template_begins_what_requests_and_its_bounds_need),
         cmocka_unit_test(a_request_goes_where_it_adds_least),
+        cmocka_unit_test(a_dedicated_request_takes_the_smallest_template),
         cmocka_unit_test(only_an_instance_that_stays_down_is_made_up_for),
         cmocka_unit_test(a_barred_template_learns_that_it_is_wanted),
     };

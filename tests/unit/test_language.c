@@ -96,6 +96,23 @@ TEST(what_is_left_out_gets_its_default)
          "[{private: {type: static, address: 10.0.0.9}}]"},
         {DISK("size: 1") VM("disks: {a: {size: 1}, b: {disk: data}}"), "compute.vm.web", "disks",
          "{a: {size: 1024, type: ssd}, b: {disk: storage.disk.data}}"},
+        {DISK("size: 1") VM("disks: {b: {disk: data, size: }}"), "compute.vm.web", "disks.b",
+         "{disk: storage.disk.data}"},
+        {SUBNET("scope: private-with-internet") "managed: {cluster: {c: {version: '1.33', subnets: "
+                                                "apps, pools: {}}}}",
+         "managed.cluster.c", "pools.general.max", "1"},
+        {"compute: {group: {g: {readonly: true}}}", "compute.group.g", "max", NULL},
+        {"compute: {image: {old: {readonly: true}}}", "compute.image.old", "os", NULL},
+        {"location: {region: {home: {country: , venue: {aws: {}}}}}", "location.region.home",
+         "country", NULL},
+        {"security: {secret: {s: {readonly: true, generate: false}}}", "security.secret.s", "value",
+         NULL},
+        {"managed: {cluster: {c: {readonly: true, subnets: apps}}}", "managed.cluster.c", "pools",
+         NULL},
+        {NETWORKING("subnet: {old: {readonly: true}}") "managed: {database: {d: {engine: postgres, "
+                                                       "version: 16, subnets: [apps, old]}}}\n"
+                                                       "check: {tcp: {c: {target: d}}}",
+         "check.tcp.c", "port", NULL},
         {NETWORKING("subnet: {old: {readonly: true}}"), "networking.subnet.old", "scope", NULL},
     };
     for (EACH_ROW(row, cases))
@@ -114,6 +131,19 @@ TEST(references_in_text_are_worked_in)
          "compute.vm.web", "configure.userdata.content", "$((i + 1)) $((i)) ((a.b)) (x)"},
         {VM("name: www, tags: {Name: ((compute.vm.web.name))}"), "compute.vm.web", "tags.Name",
          "www"},
+        {NETWORKING("network: {old: {readonly: true, range: 10.9.0.0/16}}")
+             DISK("size: 1, tags: {a: ((networking.network.old.name)) "
+                  "((networking.network.old.range))}"),
+         "storage.disk.data", "tags.a", "old 10.9.0.0/16"},
+        {SUBNET("name: ''") DISK("size: 1, name: ((networking.subnet.apps.name))"),
+         "storage.disk.data", "name", "apps"},
+        {"variables: {flag: {type: boolean, default: 'yes'}}\n"
+         "software: {chart: {c: {count: 1, chart: 'https://r.example/c.tgz', values: {a: ((flag)), "
+         "b: ((count)), c: ((count))x}}}}",
+         "software.chart.c-1", "values", "{a: true, b: 1, c: 1x}"},
+        {"compute: {function: {f: {runtime: nodejs22, code: x, environment: {RATIO: "
+         "0.30000000000000004}}}}",
+         "compute.function.f", "environment.RATIO", "'0.30000000000000004'"},
         {NETWORKING(WEB ", protocol: {p: {ports: ((networking.service.web.port))}}"),
          "networking.protocol.p", "ports", "[{proto: tcp, port: {first: 80, last: 80}}]"},
         {NETWORKING("subnet: {apps: {firewall: f}}, firewall: {f: {rules: {from: "
@@ -258,6 +288,19 @@ TEST(an_object_is_where_its_parent_is)
     }
 }
 
+TEST(while_the_provider_is_not_known_any_may_be_meant)
+{
+    g_auto(Resolved) placed = resolve_with(
+        "compute: {image: {own: {venue: {gcp: {image: a}}}}}\n" DISK("size: 1"), (Inputs){0});
+    assert_string_equal(placed.report, "");
+    assert_non_null(object_at(&placed, "storage.disk.data")->region);
+
+    g_autoptr(json_t) blueprint = value_of("security: {secret: {s: {value: a}}}");
+    g_auto(Resolved) placeless = resolve_json(blueprint, (Inputs){0});
+    assert_string_equal(placeless.report, "");
+    assert_null(object_at(&placeless, "security.secret.s")->region);
+}
+
 TEST(objects_come_after_what_they_refer_to)
 {
     g_auto(Resolved) resolved = resolve(VM("depends_on: data") DISK("size: 1, count: 2"));
@@ -287,6 +330,7 @@ int main(void)
         cmocka_unit_test(what_rests_on_a_value_to_come_is_broken_without_a_finding),
         cmocka_unit_test(late_text_keeps_attributes_and_secrets_apart),
         cmocka_unit_test(an_object_is_where_its_parent_is),
+        cmocka_unit_test(while_the_provider_is_not_known_any_may_be_meant),
         cmocka_unit_test(objects_come_after_what_they_refer_to),
         cmocka_unit_test(a_spec_loses_only_the_settings_of_its_kind),
     };

@@ -2,6 +2,7 @@
 #include "blueprints.h"
 
 #define FIREWALL(rule) NETWORKING("firewall: {f: {rules: [" rule "]}}")
+#define ADDRESS(address) "nics: {a: {ips: {private: {address: " address "}}}}"
 #define SECRET_VARIABLE "variables: {key: {type: secret, default: hunter2}}\n"
 #define TWO_PLACES                                                                                 \
     "location: {region: {away: {aws: eu-west-1}}, folder: {a: {region: home}, b: {region: "        \
@@ -44,6 +45,14 @@ TEST(managed_services_and_their_secrets_are_checked)
         {CLUSTER("version: '1.33.1'"), "is no minor version"},
         {CLUSTER("version: '1.33', pools: {p: {min: 3, max: 2}}"), "pools.p.max: it is below min"},
         {CLUSTER("version: '1.33'"), "nodes need subnets that are private-with-internet"},
+        {DATABASE("engine: mysql, subnets: apps"), "version: it is required"},
+        {NETWORKING(
+             "network: {b: {range: 10.1.0.0/16}}, subnet: {b: {range: 10.1.0.0/24, network: b}}")
+             DATABASE("engine: mysql, version: '8.4', subnets: [apps, b]"),
+         "networking.subnet.b is not in networking.network.core"},
+        {NETWORKING("firewall: {f: }, subnet: {apps: {firewall: f, scope: private-with-internet}}")
+             CLUSTER("version: '1.33'"),
+         "networking.subnet.apps has a firewall"},
         {"security: {secret: {s: {generate: false}}}", "generate: it can only be true"},
         {"security: {secret: {s: {generate: true, value: x}}}", "cannot stand beside generate"},
     };
@@ -63,6 +72,8 @@ TEST(groups_and_functions_are_checked)
         {GROUP("nics: {a: {}, b: {}}"), "nics: the VMs of a group have exactly one"},
         {GROUP("nics: {a: {ips: [{}, {}]}}"), "have one address each"},
         {GROUP("nics: {a: {ips: [{private: {address: 10.0.1.9}}]}}"), "addresses are dynamic"},
+        {GROUP("nics: {a: {ips: {public: static}}}"), "addresses are dynamic"},
+        {GROUP("nics: {a: {}, b: {subnet: x}}"), "names no networking.subnet"},
         {GROUP("disks: {d: {disk: data}}") DISK("size: 1"), "cannot share one"},
         {FUNCTION("code: x, handler: 'a; b'"), "handler: it must be the bare name"},
         {FUNCTION("code: x, http: \"/a'b\""), "http.path: it must be / or a plain path"},
@@ -76,6 +87,33 @@ TEST(groups_and_functions_are_checked)
     }
 }
 
+#define CHART(properties) "software: {chart: {c: {" properties "}}}\n"
+#define VALUES(values) CHART("chart: 'oci://r.example/c', version: 1.2.3, values: {" values "}")
+#define MANIFEST(object) "software: {manifest: {m: {objects: [{" object "}]}}}\n"
+#define CHECK(properties) "check: {tcp: {c: {" properties "}}}\n"
+
+TEST(software_and_checks_are_checked)
+{
+    static const Case cases[] = {
+        {CHART(""), "chart: it is required"},
+        {CHART("chart: 'ftp://r.example/c'"), "chart: it must be an oci, https or http URL"},
+        {CHART("chart: 'https://r.example/c.tgz', version: 1.2.3"), "one version already"},
+        {VALUES("a: \"a\\0b\""), "values.a: it holds a NUL"},
+        {"variables: {k: {default: a}}\n" VALUES("a: 1, ((k)): 2"), "comes to the same text"},
+        {MANIFEST("apiVersion: v1, metadata: {name: a}"), "objects.0: it needs apiVersion, kind"},
+        {MANIFEST("apiVersion: v1, kind: Pod"), "it needs apiVersion, kind"},
+        {MANIFEST("kind: Pod, metadata: {name: a}"), "it needs apiVersion, kind"},
+        {MANIFEST("apiVersion: ../v1, kind: Pod, metadata: {name: a}"), "must look like v1"},
+        {MANIFEST("kind: ((x))"), "names no variable"},
+        {VM("") CHECK("target: web, port: 0"), "port: \"0\" is not a whole number"},
+        {VM("") CHECK("target: web, port: 1, timeout: soon"), "is not a duration"},
+        {NETWORKING("balancer: {b: {scope: private}}") CHECK("target: b, port: 1, address: public"),
+         "address: only a VM has two"},
+    };
+    for (EACH_ROW(row, cases))
+        check_case(row, true);
+}
+
 TEST(an_object_that_cannot_be_read_is_broken)
 {
     static const Case cases[] = {
@@ -84,6 +122,30 @@ TEST(an_object_that_cannot_be_read_is_broken)
         {DISK("size: 2 GBs"), "size: \"2 GBs\" is not a size"},
         {DISK("size: 0"), "is not a size"},
         {DISK("size: 1e400 GB"), "is not a size"},
+        {DISK("size: 1.2.3"), "is not a size"},
+        {DISK("size: 9999999999 TiB"), "is not a size"},
+        {DISK("size: 1, zone: 1001"), "is not the number of a zone"},
+        {DISK("size: 1, tags: {tranches: a, '': b}"), "a tag needs a key"},
+        {DISK("size: 1, tags: {((k)): b}"), "((k)) names no variable"},
+        {"variables: {k: {default: a}}\n" DISK("size: 1, tags: {a: 1, ((k)): 2}"), "the same key"},
+        {DISK("size: 1, depends_on: [x.y]"), "names no object"},
+        {VM(ADDRESS("'fd00::1'")), "is IPv6"},
+        {VM(ADDRESS("10.0.0.0/24")), "is not an IPv4 address"},
+        {NETWORKING(
+             "service: {s: {port: 80, protocol: http, health_check: {healthy_responses: '200,'}}}"),
+         "is not a list of HTTP status codes"},
+        {NETWORKING("route: {r: {to: 0.0.0.0/0, via: networking.subnet.apps}}"),
+         "names no compute.vm"},
+        {FIREWALL("{from: compute.vm.web}"), "names no networking"},
+        {"networking: {network: , subnet: , balancer: {b: {scope: private}}}",
+         "the blueprint has no networking.network"},
+        {NETWORKING("subnet: {apps: {network: x}}, balancer: {b: {scope: private, subnets: apps}}"),
+         "names no networking.network"},
+        {NETWORKING("network: {b: {range: 10.1.0.0/16}}, subnet: {old: {readonly: true}}, "
+                    "balancer: {b: {scope: private, subnets: old}}"),
+         "networking.balancer.b: network: it is needed"},
+        {NETWORKING("service: {s: {port: ((networking.service.s.port)), protocol: http}}"),
+         "the object's own port"},
         {DISK("size: [1, 2]"), "size: it must be a single value, not a list"},
         {DISK("size: 1, type: nvme"), "type: \"nvme\" is not ssd or hdd"},
         {DISK("size: 1, zone: 0"), "the first is 1"},
@@ -152,7 +214,8 @@ TEST(an_object_that_cannot_be_read_is_broken)
         check_case(row, true);
 }
 
-#define ADDRESS(address) "nics: {a: {ips: {private: {address: " address "}}}}"
+#define X32 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+#define X256 X32 X32 X32 X32 X32 X32 X32 X32
 #define SERVICES "service: {a: {port: 80, protocol: http}, b: {port: 80, protocol: http}}"
 
 TEST(other_faults_leave_the_objects_whole)
@@ -167,6 +230,20 @@ TEST(other_faults_leave_the_objects_whole)
         {DISK("count: 0, sise: 1"), "did you mean size?"},
         {"storage: [disk]", "storage: it must be a mapping"},
         {"storage: {disk: {my disk: {size: 1}}}", "a key cannot hold dots, slashes or spaces"},
+        {"storage: {disk: {a.b: {size: 1}}}", "a key cannot hold dots"},
+        {"storage: {disk: {'': {size: 1}}}", "a key must have 1 to"},
+        {"storage: {disk: {" X256 ": {size: 1}}}", "a key must have 1 to"},
+        {"storage: {disk: {((a)): {size: 1}}}", "a key cannot hold a variable"},
+        {"variables: {a: {type: boolean, default: 2}}", "default: it is not true or false"},
+        {"outputs: {'': a}", "a Secret's key"},
+        {"outputs: {.: a}", "a Secret's key"},
+        {"outputs: {..data: a}", "a Secret's key"},
+        {"outputs: {" X256 ": a}", "a Secret's key"},
+        {NETWORKING("service: {a: {port: 80, protocol: http, health_check: {path: up}}}"),
+         "health_check.path: it must begin with /"},
+        {NETWORKING("network: {b: {range: 10.1.0.0/16}}, subnet: {old: {readonly: true}}, "
+                    "balancer: {b: {scope: private, network: b, subnets: [old, apps]}}"),
+         "networking.subnet.apps is not in networking.network.b"},
         {"storage: {disk: {a: {size: 1, count: 2}, a-2: {size: 1}}}", "would be storage.disk.a-2"},
         {"variables: {a: {type: float}}", "variables.a: type: it is not string, integer"},
         {"variables: {a: {type: integer, default: x}}", "default: it is not a whole number"},
@@ -215,6 +292,13 @@ TEST(faults_are_reported_together_and_break_only_what_rests_on_them)
     assert_contains(resolved.report, "is outside");
     assert_true(object_at(&resolved, "compute.vm.web")->broken);
     assert_int_equal(count_broken(resolved.design), 4);
+}
+
+TEST(a_blueprint_is_a_mapping)
+{
+    g_autoptr(json_t) list = value_of("[storage]");
+    g_auto(Resolved) resolved = resolve_json(list, (Inputs){0});
+    assert_string_equal(resolved.report, "it must be a mapping of keys to values, not a list");
 }
 
 TEST(no_finding_quotes_a_secret)
@@ -311,9 +395,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(managed_services_and_their_secrets_are_checked),
         cmocka_unit_test(groups_and_functions_are_checked),
+        cmocka_unit_test(software_and_checks_are_checked),
         cmocka_unit_test(an_object_that_cannot_be_read_is_broken),
         cmocka_unit_test(other_faults_leave_the_objects_whole),
         cmocka_unit_test(faults_are_reported_together_and_break_only_what_rests_on_them),
+        cmocka_unit_test(a_blueprint_is_a_mapping),
         cmocka_unit_test(no_finding_quotes_a_secret),
         cmocka_unit_test(a_cycle_of_all_objects_is_one_short_finding),
         cmocka_unit_test(too_much_is_refused_before_any_object_is_made),

@@ -1,6 +1,7 @@
-/* The golden cases of planner/. Its README has their form. */
+/* The golden cases of planner/, whose README has their form, and the planner's files and text. */
 #include "golden.h"
 
+#include "common/fault.h"
 #include "controller/blueprint/look.h"
 #include "controller/planner/saved.h"
 #include "controller/planner/stakes.h"
@@ -71,7 +72,6 @@ static void meddle(Story *story, const json_t *acts)
 
 static Snapshot *open_venue(const Story *story)
 {
-    static const char *const states[] = {"ready", "busy", "failed", "going", "ailing", NULL};
     const Dialect *dialect = story->provider->dialect;
     g_autoptr(GError) error = NULL;
     Snapshot *snapshot = saved_to_snapshot(dialect, story->saved, &error);
@@ -80,9 +80,8 @@ static Snapshot *open_venue(const Story *story)
 
     g_autoptr(GPtrArray) contents = snapshot_contents(snapshot);
     array_each (Resource, resource, contents)
-        for (size_t i = 0; resource->key && states[i]; i++)
-            if (same(json_member_text(story->states, resource->key), states[i]))
-                resource->state = i;
+        if (resource->key && json_member_text(story->states, resource->key))
+            resource->state = state_named(json_member_text(story->states, resource->key));
     return snapshot;
 }
 
@@ -190,8 +189,45 @@ static void tell_story(const json_t *documents, GString *summary)
     json_decref(story.last);
 }
 
+#define SAVED(resource) "{trancheSnapshot: 1, provider: aws, resources: [{" resource "}]}"
+#define SAVED_AS(kind, fields) SAVED("kind: " kind ", region: r, id: a, fields: {" fields "}")
+
+TEST(an_edited_snapshot_is_refused_with_the_cause)
+{
+    static const char *const cases[][2] = {
+        {"{provider: aws, resources: []}", "it is not a snapshot"},
+        {"{trancheSnapshot: 2, resources: []}", "a later version"},
+        {"{trancheSnapshot: 1, provider: gcp, resources: []}", "of gcp, not of aws"},
+        {SAVED("kind: gcp.network, region: r, id: a"), "resource 1: it needs a kind of AWS"},
+        {SAVED("kind: aws.vpc, id: a"), "a region and an id"},
+        {SAVED("kind: aws.vpc, region: r, id: ''"), "a region and an id"},
+        {SAVED_AS("aws.vpc", "range: \"a\\0b\""), "its range is of the wrong type"},
+        {SAVED_AS("aws.instance", "groups: [1]"), "its groups is of the wrong type"},
+        {SAVED_AS("aws.volume", "size: big"), "its size is of the wrong type"},
+    };
+    for (EACH_ROW(row, cases)) {
+        g_autoptr(json_t) saved = value_of((*row)[0]);
+        g_autoptr(GError) error = NULL;
+        assert_null(saved_to_snapshot(provider_find("aws")->dialect, saved, &error));
+        assert_true(fault_is(error, FAULT_INVALID));
+        assert_contains(error->message, (*row)[1]);
+    }
+}
+
+TEST(colour_ends_with_each_line)
+{
+    g_autoptr(json_t) summary = value_of("{delete: 1, changes: [{action: delete, address: a}]}");
+    g_autofree char *text = summary_to_text(summary, true);
+    assert_true(g_str_has_prefix(text, "\033[31m- a: delete\033[0m\n\nPlan: 0 to create"));
+}
+
 int main(int argc, char **argv)
 {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_edited_snapshot_is_refused_with_the_cause),
+        cmocka_unit_test(colour_ends_with_each_line),
+    };
     json_setup();
-    return golden_run(argc, argv, "planner", tell_story);
+    return golden_run(argc, argv, "planner", tell_story) +
+           cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,6 +38,8 @@ TEST(what_loses_nothing_needs_no_quotes)
         "storage: {disk: {a: {size: 1.50, zone: 01}}}",
         "variables: {a: {type: boolean, default: no, description: 1.10}}",
         "networking: {subnet: {a: {default_policy: no}}}",
+        IMAGE("count: 0x10"),
+        "networking: {firewall: {a: {rules: {description: 1.10}}}}",
         "{kind: ConfigMap, data: {n: 1.10}}",
     };
     for (EACH_ROW(row, cases)) {
@@ -59,6 +61,9 @@ TEST(what_kubectl_would_misread_is_refused_with_its_place)
         {"x: &v 1.10\n" IMAGE("version: *v"), "f.yaml:4:9: "},
         {"x: &v {sku: 1.10}\n" IMAGE("<<: *v"), "f.yaml:1:8: "},
         {"networking: {protocol: {a: {ports: [022]}}}", "as octal"},
+        {"networking: {firewall: {a: {rules: {from: 10.10}}}}", "as a number"},
+        {"networking: {route: {a: {via: no}}}", "as a boolean"},
+        {"kind: Blueprint\nspec: {values: {a: 1.10}}", "2:17: "},
         {"variables: {n: {type: integer}}", "YAML reads the key n as false"},
         {"variables: {a: {default: 1.10}}", "1:17: "},
         {"variables: {a: }\npresets: {venue: {aws: {a: 1.10}}}", "2:25: "},
@@ -132,6 +137,27 @@ TEST(findings_come_in_the_order_of_the_file_at_the_nearest_place)
               "mean from?");
 }
 
+TEST(many_faults_make_a_bounded_report)
+{
+    g_autoptr(GString) text =
+        g_string_new("x: &v {sku: 1.10}\ncompute:\n  image:\n    a: *v\n    b: *v\n");
+    for (int i = 0; i < 200; i++)
+        g_string_append_printf(text, "    c%d: {sku: 1.10}\n", i);
+    g_autoptr(GError) error = NULL;
+    assert_null(parse(text->str, &error));
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", -1);
+    assert_int_equal(g_strv_length(lines), 99); /* of 100, the two aliases are one */
+
+    g_autoptr(Source) source = parse("a: 1", NULL);
+    g_autoptr(Findings) findings = findings_new();
+    for (int i = 0; i < 1002; i++)
+        findings_add(findings, "elsewhere", NULL, "%d", i);
+    g_autoptr(json_t) root = json_object();
+    g_autofree char *report = source_explain(source, root, NULL, findings);
+    assert_true(g_str_has_prefix(report, "f.yaml:1:1: elsewhere: 0\n"));
+    assert_true(g_str_has_suffix(report, "\nand 2 more"));
+}
+
 TEST(a_file_is_read_up_to_its_limit)
 {
     g_autoptr(GError) absent = NULL;
@@ -153,6 +179,7 @@ int main(void)
         cmocka_unit_test(what_kubectl_would_misread_is_refused_with_its_place),
         cmocka_unit_test(a_password_that_needs_quotes_is_not_shown),
         cmocka_unit_test(findings_come_in_the_order_of_the_file_at_the_nearest_place),
+        cmocka_unit_test(many_faults_make_a_bounded_report),
         cmocka_unit_test(a_file_is_read_up_to_its_limit),
     };
     json_setup();
