@@ -56,6 +56,12 @@ static bool find_none_in_namespace(const Target *target, const json_t *namespace
 
 static bool find_none_of_definition(const Target *target, const json_t *definition, GError **error)
 {
+    /* Its kind has never been served, as when another definition has its names. */
+    const json_t *condition =
+        json_find(json_at(definition, "status.conditions"), "type", "Established");
+    if (!same(json_text(condition, "status"), "True"))
+        return true;
+
     json_each (version, json_at(definition, "spec.versions")) {
         g_autofree char *api_version =
             g_strconcat(json_text(definition, "spec.group"), "/", json_text(version, "name"), NULL);
@@ -72,6 +78,9 @@ bool container_is_vacant(const Target *target, const json_t *object, bool *vacan
     g_autoptr(GError) failure = NULL;
     *vacant = item_is(object, "", "Namespace") ? find_none_in_namespace(target, object, &failure)
                                                : find_none_of_definition(target, object, &failure);
+    /* It is a kind that was not found. Passed on, that would say that the container has gone. */
+    if (fault_is(failure, FAULT_ABSENT))
+        failure->code = FAULT_NOT_YET;
     return *vacant || fault_is(failure, FAULT_IN_USE) || fault_is(failure, FAULT_REFUSED) ||
            fault_pass(error, &failure);
 }
