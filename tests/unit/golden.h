@@ -11,11 +11,16 @@
 static bool golden_updating;
 static void (*golden_summarize)(const json_t *documents, GString *summary);
 
+static const char *const state_names[] = {"ready", "busy", "failed", "going", "ailing"};
+static const char *const fault_names[] = {"invalid",   "absent",   "taken",       "stale",
+                                          "full",      "not-yet",  "in-use",      "throttled",
+                                          "denied",    "refused",  "unreachable", "unknown",
+                                          "bad-reply", "sold-out", "unfinished"};
+
 static inline State state_named(const char *name)
 {
-    static const char *const names[] = {"ready", "busy", "failed", "going", "ailing"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (same(name, names[i]))
+    for (size_t i = 0; i < G_N_ELEMENTS(state_names); i++)
+        if (same(name, state_names[i]))
             return i;
     fail_msg("there is no state %s", name);
     return STATE_READY;

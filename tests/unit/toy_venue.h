@@ -2,7 +2,7 @@
  * refuses what comes in the wrong order, and answers as it is told to: see engine/README.md. */
 #pragma once
 
-#include "values.h"
+#include "golden.h"
 
 #include "adapters/venue.h"
 #include "common/fault.h"
@@ -146,13 +146,6 @@ static inline bool toy_says(const ToyAnswer *answer, const char *word)
 static inline ToyAnswer toy_answer(const char *verb, const char *object, const char *remark,
                                    GError **error)
 {
-    static const char *const faults[] = {
-        [FAULT_ABSENT] = "absent",       [FAULT_TAKEN] = "taken",
-        [FAULT_STALE] = "stale",         [FAULT_NOT_YET] = "not-yet",
-        [FAULT_THROTTLED] = "throttled", [FAULT_DENIED] = "denied",
-        [FAULT_REFUSED] = "refused",     [FAULT_UNREACHABLE] = "unreachable",
-        [FAULT_UNKNOWN] = "unknown",     [FAULT_BAD_REPLY] = "bad-reply",
-        [FAULT_SOLD_OUT] = "sold-out"};
     g_autofree char *call = g_strjoin(" ", verb, object, NULL);
     json_t *queue = json_object_get(toy.answers, call);
     const char *next = json_string_value(json_array_get(queue, 0));
@@ -160,9 +153,9 @@ static inline ToyAnswer toy_answer(const char *verb, const char *object, const c
     json_array_remove(queue, 0);
     g_ptr_array_add(toy.calls, g_strconcat(call, remark, next ? " -> " : "", answer.words, NULL));
 
-    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
-        if (faults[i] && toy_says(&answer, faults[i]))
-            answer.fails = !fault_set(error, i, "%s: %s", call, faults[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(fault_names); i++)
+        if (toy_says(&answer, fault_names[i]))
+            answer.fails = !fault_set(error, i, "%s: %s", call, fault_names[i]);
     answer.takes_effect = !answer.fails || toy_says(&answer, "done");
     toy.now += toy_says(&answer, "late") ? 2 * SECOND : toy_says(&answer, "ages") ? 6 * MINUTE : 0;
     return answer;

@@ -39,7 +39,8 @@ static bool check_place(const Download *download, const char *url, bool anywhere
     return (anywhere && g_str_has_prefix(url, "https://")) ||
            chart_is_within(download->sources, place) ||
            fault_set(error, FAULT_REFUSED,
-                     "it leads to %s, which is not in the Venue's chartSources", place);
+                     "it leads to %s, which is not in the Venue's chartSources",
+                     *place ? place : "a broken URL");
 }
 
 static bool get_once(const Download *download, const Fetch *fetch, HttpReply *reply, GError **error)
