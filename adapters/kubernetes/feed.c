@@ -82,6 +82,17 @@ static void list_afresh(Feed *feed)
     g_clear_pointer(&feed->next_page, g_free);
 }
 
+void feed_relist(Feed *feed)
+{
+    hang_up(feed);
+    list_afresh(feed);
+}
+
+bool feed_is_listing(const Feed *feed)
+{
+    return feed->listing;
+}
+
 /* The first retry is at once. Jitter keeps replicas from coming back in step. */
 static void back_off(Feed *feed)
 {

@@ -18,3 +18,7 @@ Micros feed_step(Feed *feed);
 
 /* Whether a list was ever completed. */
 bool feed_synced(const Feed *feed);
+
+/* Gives up the call under way, and lists again. */
+void feed_relist(Feed *feed);
+bool feed_is_listing(const Feed *feed);

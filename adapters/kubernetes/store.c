@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     Version version;
     unsigned list;    /* the last list that had it */
-    GRefString *text; /* counted, so that readers parse it outside the lock */
+    GRefString *text; /* counted, so that readers parse it outside the lock; NULL in a stub */
     Term **terms;     /* up to a NULL; NULL for none */
     char key[];
 } Entry;
@@ -38,9 +38,9 @@ typedef struct {
     Source source;
     char *key;
     Version version;
-    json_t *kept; /* with `text` and `terms`, NULL for a deletion */
+    json_t *kept; /* with `text`, NULL for a stub or a deletion */
     GRefString *text;
-    GPtrArray *terms;
+    GPtrArray *terms; /* NULL for a deletion */
     GRefString *replaced;
 } Change;
 
@@ -119,7 +119,7 @@ static GRefString *text_of(Store *store, const char *key)
 {
     LOCKED(&store->lock);
     const Entry *entry = g_hash_table_lookup(store->entries, key);
-    return entry ? g_ref_string_acquire(entry->text) : NULL;
+    return entry && entry->text ? g_ref_string_acquire(entry->text) : NULL;
 }
 
 json_t *store_get(Store *store, const char *key)
@@ -171,6 +171,18 @@ bool store_is_indexed(Store *store, const char *key, const char *term)
     return found && g_hash_table_contains(found->entries, g_hash_table_lookup(store->entries, key));
 }
 
+GPtrArray *store_terms(Store *store, const char *key)
+{
+    LOCKED(&store->lock);
+    const Entry *entry = g_hash_table_lookup(store->entries, key);
+    if (!entry)
+        return NULL;
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (Term **term = entry->terms; term && *term; term++)
+        g_ptr_array_add(texts, g_strdup((*term)->text));
+    return texts;
+}
+
 /* Changing entries, under the lock */
 
 static void index_entry(Store *store, Entry *entry, const GPtrArray *texts)
@@ -219,6 +231,8 @@ static bool admit(Store *store, const Change *change)
     /* The write that removes the last finalizer deletes the object, and gets no new version. */
     if (change->source == FROM_WRITE && entry && change->version == entry->version)
         return true;
+    if (change->source == FROM_LIST && entry && !entry->text)
+        return change->version >= entry->version;
     /* With no entry to compare, this keeps a late reply from raising a deleted object. */
     if (change->source == FROM_WRITE && change->version <= store->version)
         return false;
@@ -238,12 +252,12 @@ static bool apply(Store *store, Change *change)
     Entry *entry = g_hash_table_lookup(store->entries, change->key);
     if (entry) {
         entry->version = change->version;
-        if (same(entry->text, change->text))
+        if (entry->text && same(entry->text, change->text))
             return false;
         change->replaced = g_steal_pointer(&entry->text);
         unindex_entry(store, entry);
     }
-    if (!change->text)
+    if (!change->terms)
         return g_hash_table_remove(store->entries, change->key);
 
     if (!entry)
@@ -251,7 +265,7 @@ static bool apply(Store *store, Change *change)
     if (change->source == FROM_LIST)
         entry->list = store->list;
     entry->version = change->version;
-    entry->text = g_ref_string_acquire(change->text);
+    entry->text = change->text ? g_ref_string_acquire(change->text) : NULL;
     index_entry(store, entry, change->terms);
     return true;
 }
@@ -280,20 +294,52 @@ static void change_fill(Change *change, const StoreOptions *options, const json_
     json_put_text(lean, "kind", options->kind->kind);
 
     change->kept = options->reduce ? options->reduce(lean) : json_incref(lean);
-    g_autofree char *text = json_to_text(change->kept);
-    change->text = g_ref_string_new(text);
     change->terms = g_ptr_array_new_with_free_func(g_free);
     if (options->index)
         options->index(change->kept, change->terms);
+
+    if (change->source != FROM_WRITE && options->is_wanted &&
+        !options->is_wanted(change->terms, options->context)) {
+        g_clear_pointer(&change->kept, json_decref);
+        return;
+    }
+    g_autofree char *text = json_to_text(change->kept);
+    change->text = g_ref_string_new(text);
+}
+
+static void report(const StoreOptions *options, const Change *change)
+{
+    g_autoptr(json_t) before = options->changed ? json_from_text(change->replaced) : NULL;
+    if (options->changed && (before || change->kept))
+        options->changed(change->key, before, change->kept, options->context);
+    else if (options->vanished && !change->terms)
+        options->vanished(change->key, options->context);
 }
 
 static void commit(Store *store, Change *change)
 {
-    if (!apply(store, change) || change->source == FROM_WRITE || !store->options.changed)
-        return;
+    if (apply(store, change) && change->source != FROM_WRITE)
+        report(&store->options, change);
+}
 
-    g_autoptr(json_t) before = json_from_text(change->replaced);
-    store->options.changed(change->key, before, change->kept, store->options.context);
+static GRefString *take_text(Store *store, const char *key)
+{
+    LOCKED(&store->lock);
+    Entry *entry = g_hash_table_lookup(store->entries, key);
+    return g_steal_pointer(&entry->text);
+}
+
+void store_shed(Store *store, const char *term)
+{
+    const StoreOptions *options = &store->options;
+    g_autoptr(GPtrArray) keys = options->is_wanted ? store_keys(store, term) : NULL;
+    array_each (char, key, keys) {
+        g_auto(Change) change = {.key = g_strdup(key), .terms = store_terms(store, key)};
+        if (options->is_wanted(change.terms, options->context))
+            continue;
+        change.replaced = take_text(store, key);
+        report(options, &change);
+    }
 }
 
 /* Most of a relist, and the echo of each of our own writes, is old news and needs no text made. */

@@ -8,7 +8,7 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# One replica leads. The others wait to take its Lease.
+# SharedServices and Venues are spread evenly over them, and move when one comes or goes.
 replicas: 2
 
 # How often each instance is read, and what was changed by hand is repaired. As 30s or 1h30m.
@@ -49,7 +49,7 @@ workloadIdentity:
   # The audience must be one that the workload identity provider allows.
   gcp: {enabled: false, audience: tranche}
 
-# No CPU limit: a throttled leader could miss the renewal of its Lease.
+# No CPU limit: a throttled replica could miss the renewal of its Lease.
 # The memory limit has room for the four runs of helm that may be under way.
 resources:
   requests: {cpu: 20m, memory: 64Mi}

@@ -156,7 +156,8 @@ Webhook *webhook_start(Kubeconfig *config, const WebhookOptions *options, GError
 
     g_autoptr(GPtrArray) stores = g_ptr_array_new();
     g_ptr_array_add(stores, webhook->providers);
-    webhook->watcher = watcher_start(webhook->kube, stores, MAX(2 * options->interval, 2 * SECOND));
+    webhook->watcher =
+        watcher_start(webhook->kube, stores, MAX(2 * options->interval, 2 * SECOND), NULL, NULL);
     if (pthread_create(&webhook->keeper, NULL, keep_trusted, webhook) != 0)
         g_error("cannot start a thread");
     return webhook;

@@ -77,9 +77,7 @@ static bool check_account(Pass *pass, GError **error)
                           name, hint);
 
     g_autofree char *lane = term_venue(name);
-    return (job_enter(pass->job, lane, VENUE_LANE_WIDTH) &&
-            job_enter(pass->job, VENUES_LANE, VENUES_LANE_WIDTH)) ||
-           reason_pending(error);
+    return job_enter(pass->job, lane, VENUE_LANE_WIDTH) || reason_pending(error);
 }
 
 /* Before anything can fail, since status would then say that the change has been seen. */
@@ -221,6 +219,7 @@ const Reconciler blueprint_reconciler = {
                              blueprint_publish, NULL},
     .finalize = (const Phase[]){blueprint_delete, NULL},
     .state_size = sizeof(BlueprintState),
+    .find_shard = shard_is_first_term,
     .conclude = blueprint_conclude,
     .reported = blueprint_reported,
     .index = blueprint_index,

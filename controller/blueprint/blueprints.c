@@ -3,13 +3,14 @@
 #include "common/fault.h"
 #include "common/json.h"
 #include "controller/blueprint/outputs.h"
+#include "controller/runtime/shards.h"
 
 const KubeKind venue_kind = {API_VERSION, "Venue", "venues"};
 const KubeKind blueprint_kind = {API_VERSION, "Blueprint", "blueprints"};
 
 char *term_venue(const char *venue)
 {
-    return g_strconcat("venue/", venue, NULL);
+    return g_strconcat(VENUE_TERM, venue, NULL);
 }
 
 Posting *posting_new(void)
@@ -50,10 +51,14 @@ void office_post(Blueprints *office, const char *venue, Posting *posting)
 bool blueprints_find_claim(Blueprints *office, const char *venue, const char *namespace,
                            const char *name, bool *found, GError **error)
 {
-    g_autoptr(Posting) posting = office_posting(office, venue);
-    if (!store_version_at(controller_store(office->venues), venue))
+    g_autoptr(json_t) object = store_get(controller_store(office->venues), venue);
+    if (!object)
         return reason_set(error, REASON_VENUE_NOT_FOUND,
                           "There is no Venue \"%s\". Create it, or check the name.", venue);
+    g_autofree char *shard = term_venue(venue);
+    g_autoptr(Posting) posting = shards_is_ours(office->runtime->shards, shard)
+                                     ? office_posting(office, venue)
+                                     : posting_for_visit(office, object);
     if (!posting || posting->undecided)
         return reason_pending(error);
     if (!posting->identity)

@@ -58,6 +58,9 @@ struct Blueprints {
 
 extern const Reconciler venue_reconciler, blueprint_reconciler;
 
+/* Opens an account and proves its credentials, for a Venue that another replica works on. */
+Posting *posting_for_visit(Blueprints *office, const json_t *venue);
+
 /* A new reference, or NULL. */
 Posting *office_posting(Blueprints *office, const char *venue);
 
@@ -74,17 +77,14 @@ void office_note_demand(Blueprints *office, const char *venue, const char *key, 
 /* A new object: for each region in use, and each quota that plans lack there, the limits needed. */
 json_t *office_demand(Blueprints *office, const char *venue);
 
-/* Blueprints are indexed by it. The caller frees it. */
+#define VENUE_TERM "venue/"
+
+/* Blueprints are indexed by it, and it names their shard. The caller frees it. */
 char *term_venue(const char *venue);
 
 /* Drift is checked in rounds that all objects keep together, so that they share their listings.
  * Slow kinds are read every SLOW_ROUNDS. */
 #define SLOW_ROUNDS 10
-
-/* The workers that all venues together may hold, so that a cloud's outage starves no Slice. It is
- * entered last. */
-#define VENUES_LANE "venues"
-#define VENUES_LANE_WIDTH 12
 
 static inline Micros round_start(Micros length)
 {

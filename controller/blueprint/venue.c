@@ -6,6 +6,7 @@
 #include "common/secret.h"
 #include "controller/blueprint/intake.h"
 #include "controller/blueprint/quotas.h"
+#include "controller/runtime/conditions.h"
 
 typedef struct {
     Posting *before, *now;
@@ -37,8 +38,7 @@ static bool venue_open(Pass *pass, GError **error)
     VenueState *state = pass->state;
     const Blueprints *office = pass->context;
     const json_t *spec = json_at(pass->object, "spec");
-    if (!job_enter(pass->job, VENUES_LANE, VENUES_LANE_WIDTH))
-        return reason_pending(error);
+    job_calls_out(pass->job);
     state->before = office_posting(pass->context, pass->name);
     state->now = posting_new();
     state->now->uid = g_strdup(pass->uid);
@@ -108,6 +108,23 @@ static bool venue_identify(Pass *pass, GError **error)
                       "%s cannot be reached, or does not answer. Check spec.endpoint and the "
                       "network; the operator's log has the cause.",
                       title);
+}
+
+Posting *posting_for_visit(Blueprints *office, const json_t *venue)
+{
+    Posting *posting = posting_new();
+    const json_t *status = json_at(venue, "status"), *spec = json_at(venue, "spec");
+    const Provider *provider = provider_find(json_text(spec, "provider"));
+    Kube *kube = office->runtime->kube;
+    g_autoptr(json_t) secret = NULL;
+
+    posting->undecided = !conditions_ready(status);
+    if (conditions_are_ready(status) && provider &&
+        intake_credentials(kube, office->vaults, venue, &secret, NULL))
+        posting->account = account_open(provider, &(VenueAccess){spec, secret, .home = kube}, NULL);
+    if (posting->account)
+        posting->identity = provider->identify(posting->account->session, NULL);
+    return posting;
 }
 
 static void wake_blueprints(Blueprints *office, const char *venue)
@@ -187,6 +204,7 @@ const Reconciler venue_reconciler = {
     .finalize = (const Phase[]){venue_await_blueprints, NULL},
     .state_size = sizeof(VenueState),
     .status_interval = SECOND,
+    .shard_prefix = VENUE_TERM,
     .conclude = venue_conclude,
     .index = venue_index,
     .changed = venue_changed,

@@ -25,7 +25,7 @@ static const GOptionEntry entries[] = {
     {"visibility-window", 0, 0, G_OPTION_ARG_FILENAME, &visibility_flag,
      "How long a cloud may hide what it has made (default: 2m)", "DURATION"},
     {"lease-duration", 0, 0, G_OPTION_ARG_FILENAME, &lease_flag,
-     "How long a standby waits for a dead leader (default: 15s)", "DURATION"},
+     "How long the others wait for a dead replica (default: 15s)", "DURATION"},
     {0},
 };
 
@@ -92,14 +92,15 @@ static int run(const CommonOptions *common, GError **error)
     if (!server || !start_webhook(config, &options, &webhook, error))
         return EXIT_FAILURE;
 
-    log_info("started", "version", TRANCHE_VERSION, "server", kubeconfig_server(config),
-             "namespace", options.namespace, "listen", listen, "webhook", webhook_flag);
+    log_info("started", "version", TRANCHE_VERSION, "server", kubeconfig_server(config), "identity",
+             runtime->identity, "namespace", options.namespace, "listen", listen, "webhook",
+             webhook_flag);
     return runtime_run(runtime, &stop_signals) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const Command run_command = {
     .name = "run",
-    .summary = "Run the operator. Its Lease and records are kept in --namespace.",
+    .summary = "Run the operator. Its Leases and records are kept in --namespace.",
     .examples = "Example:\n"
                 "  tranche run --kubeconfig ~/.kube/config --namespace tranche-system\n",
     .options = entries,

@@ -1,9 +1,12 @@
 #include "controller/runtime/queue.h"
 
 #include "common/metrics.h"
+#include "controller/runtime/line.h"
 
 /* Short enough to hide a lost race, long enough that a failing job does not spin. */
 #define FIRST_RETRY (100 * MILLISECOND)
+/* How often in a row the jobs of one priority let those of a higher one go first. */
+#define MOST_PASSED_OVER 3
 
 static const Metric depth_metric = {"tranche_queue_depth", "Jobs that wait for a worker or a turn.",
                                     METRIC_GAUGE};
@@ -12,7 +15,7 @@ typedef struct {
     char *name;
     unsigned width;
     unsigned inside; /* turns that are in use or granted */
-    GQueue parked;
+    Line parked;
 } Lane;
 
 typedef enum {
@@ -28,13 +31,17 @@ struct Job {
     char *name;
     JobState state;
     Priority priority;
-    GList link; /* in a ready list or a lane's parked list */
+    Spot spot; /* among the ready, or at a lane */
 
     GSequenceIter *timer;
     Micros due;
     unsigned retries;
-    bool retried; /* in this run */
-    bool repeat;  /* added again during this run */
+    bool retried;     /* in this run */
+    bool repeat;      /* added again during this run */
+    Micros called_at; /* when this run began to call a server, if it is in `calling` */
+    GList call;
+    GDestroyNotify at_end;
+    void *end_data;
 
     GSList *entered;  /* lanes that this run has entered */
     GSList *granted;  /* lanes in which it has a turn that this run has not used yet */
@@ -42,15 +49,18 @@ struct Job {
 };
 
 struct Queue {
-    pthread_mutex_t mutex; /* guards the queue, and its jobs but for `task` and `name` */
+    pthread_mutex_t mutex; /* guards the queue, and what a job's own run does not own */
     pthread_cond_t work;
     pthread_cond_t quiet;
     GHashTable *jobs;
     GHashTable *lanes; /* only those with a job inside or at the door */
-    GQueue ready[PRIORITY_ROUTINE + 1];
+    Line ready[PRIORITY_COUNT];
+    unsigned passed_over[PRIORITY_COUNT];
+    GQueue calling;
     GSequence *timers;
     unsigned running;
     unsigned parked;
+    unsigned dismissed;
     bool closed;
 };
 
@@ -77,6 +87,7 @@ static void job_free(void *data)
 static void lane_free(void *data)
 {
     Lane *lane = data;
+    line_clear(&lane->parked);
     g_free(lane->name);
     g_free(lane);
 }
@@ -97,6 +108,8 @@ Queue *queue_new(void)
 
 void queue_free(Queue *queue)
 {
+    for (Priority priority = 0; priority < PRIORITY_COUNT; priority++)
+        line_clear(&queue->ready[priority]);
     g_sequence_free(queue->timers);
     g_hash_table_unref(queue->lanes);
     g_hash_table_unref(queue->jobs);
@@ -108,7 +121,7 @@ static Job *find_or_make(Queue *queue, const Task *task, const char *name)
     Job *job = g_hash_table_lookup(queue->jobs, &(Job){.task = task, .name = (char *)name});
     if (!job) {
         job = g_new(Job, 1);
-        *job = (Job){.queue = queue, .task = task, .name = g_strdup(name), .link.data = job};
+        *job = (Job){.queue = queue, .task = task, .name = g_strdup(name)};
         g_hash_table_add(queue->jobs, job);
     }
     return job;
@@ -118,7 +131,7 @@ static void make_ready(Job *job, Priority priority)
 {
     job->state = JOB_READY;
     job->priority = priority;
-    g_queue_push_tail_link(&job->queue->ready[priority], &job->link);
+    line_join(&job->queue->ready[priority], &job->spot, job, job->name);
     pthread_cond_signal(&job->queue->work);
 }
 
@@ -126,7 +139,7 @@ static void admit(Queue *queue, Lane *lane);
 
 static void leave_line(Job *job)
 {
-    g_queue_unlink(&job->blocked_by->parked, &job->link);
+    line_leave(&job->spot);
     job->queue->parked--;
     job->blocked_by = NULL;
 }
@@ -145,7 +158,7 @@ static void wake(Job *job, Priority priority)
         job->priority = job->repeat ? MIN(job->priority, priority) : priority;
         job->repeat = true;
     } else if (job->state == JOB_READY && priority < job->priority) {
-        g_queue_unlink(&job->queue->ready[job->priority], &job->link);
+        line_leave(&job->spot);
         make_ready(job, priority);
     }
 }
@@ -190,26 +203,48 @@ static Micros fire_timers(Queue *queue)
         if (job->due > now)
             return job->due - now;
         g_clear_pointer(&job->timer, g_sequence_remove);
-        /* Urgent, or a flood of routine work would starve retries and drift checks for ever. */
+        /* Urgent, or retries and drift checks would wait out each flood of routine work. */
         wake(job, PRIORITY_URGENT);
     }
     return 60 * MINUTE;
+}
+
+/* From the highest priority that has a job, unless a lower one has waited long enough. */
+static Job *pop_ready(Queue *queue)
+{
+    Priority chosen = PRIORITY_COUNT;
+    unsigned depth = queue->parked;
+    for (Priority priority = 0; priority < PRIORITY_COUNT; priority++) {
+        depth += queue->ready[priority].length;
+        if (queue->ready[priority].length &&
+            (chosen == PRIORITY_COUNT || ++queue->passed_over[priority] > MOST_PASSED_OVER))
+            chosen = priority;
+    }
+    metric_record(&depth_metric, depth - (chosen != PRIORITY_COUNT));
+    if (chosen == PRIORITY_COUNT)
+        return NULL;
+
+    Job *job = line_first(&queue->ready[chosen]);
+    line_leave(&job->spot);
+    queue->passed_over[chosen] = 0;
+    return job;
 }
 
 static Job *take(Queue *queue)
 {
     LOCKED(&queue->mutex);
     while (!queue->closed) {
+        if (queue->dismissed) {
+            queue->dismissed--;
+            break;
+        }
         Micros until_next = fire_timers(queue);
-        GQueue *urgent = &queue->ready[PRIORITY_URGENT], *routine = &queue->ready[PRIORITY_ROUTINE];
-        GList *link = g_queue_pop_head_link(urgent->length ? urgent : routine);
-        metric_record(&depth_metric, urgent->length + routine->length + queue->parked);
-        if (!link) {
+        Job *job = pop_ready(queue);
+        if (!job) {
             clock_wait(&queue->work, &queue->mutex, until_next);
             continue;
         }
 
-        Job *job = link->data;
         g_clear_pointer(&job->timer, g_sequence_remove);
         job->state = JOB_RUNNING;
         job->repeat = job->retried = false;
@@ -222,21 +257,18 @@ static Job *take(Queue *queue)
     return NULL;
 }
 
-/* Gives the lane's free turns to the jobs that have waited longest, and drops it once unused. */
+/* Gives the lane's free turns to the jobs that are next in line, and drops it once unused. */
 static void admit(Queue *queue, Lane *lane)
 {
     while (lane->inside < lane->width && lane->parked.length) {
-        Job *job = lane->parked.head->data;
+        Job *job = line_first(&lane->parked);
         if (job->state == JOB_RUNNING)
             return; /* turned away a moment ago; it calls this again as it ends */
 
         leave_line(job);
         lane->inside++;
         job->granted = g_slist_prepend(job->granted, lane);
-        /* First in line, since the turn is idle until it runs. */
-        make_ready(job, PRIORITY_URGENT);
-        g_queue_unlink(&queue->ready[PRIORITY_URGENT], &job->link);
-        g_queue_push_head_link(&queue->ready[PRIORITY_URGENT], &job->link);
+        make_ready(job, PRIORITY_GRANTED);
     }
     if (!lane->inside)
         g_hash_table_remove(queue->lanes, lane->name);
@@ -257,6 +289,8 @@ static void finish(Queue *queue, Job *job)
     LOCKED(&queue->mutex);
     if (--queue->running == 0)
         pthread_cond_broadcast(&queue->quiet);
+    if (g_steal_pointer(&job->call.data))
+        g_queue_unlink(&queue->calling, &job->call);
 
     leave_lanes(queue, &job->granted);
     if (job->blocked_by) {
@@ -283,8 +317,28 @@ bool queue_work(Queue *queue)
     if (!job)
         return false;
     job->task->run(job, job->task->context);
+    if (job->at_end)
+        job->at_end(job->end_data);
+    job->at_end = NULL;
     finish(queue, job);
     return true;
+}
+
+void queue_dismiss(Queue *queue, unsigned workers)
+{
+    LOCKED(&queue->mutex);
+    queue->dismissed += workers;
+    pthread_cond_broadcast(&queue->work);
+}
+
+unsigned queue_count_calls(Queue *queue, Micros older_than)
+{
+    LOCKED(&queue->mutex);
+    Micros before = clock_now() - older_than;
+    unsigned count = 0;
+    for (const GList *link = queue->calling.head; link; link = link->next)
+        count += ((const Job *)link->data)->called_at < before;
+    return count;
 }
 
 bool queue_close(Queue *queue, Micros patience)
@@ -325,6 +379,28 @@ void job_retry(Job *job, Micros longest)
     set_timer(job, (Micros)((double)delay * g_random_double_range(0.8, 1.0)));
 }
 
+void job_at_end(Job *job, GDestroyNotify function, void *data)
+{
+    g_assert(!job->at_end);
+    job->at_end = function;
+    job->end_data = data;
+}
+
+static void note_call(Job *job)
+{
+    if (job->call.data)
+        return;
+    job->call.data = job;
+    job->called_at = clock_now();
+    g_queue_push_tail_link(&job->queue->calling, &job->call);
+}
+
+void job_calls_out(Job *job)
+{
+    LOCKED(&job->queue->mutex);
+    note_call(job);
+}
+
 bool job_enter(Job *job, const char *lane_name, unsigned width)
 {
     Queue *queue = job->queue;
@@ -346,10 +422,11 @@ bool job_enter(Job *job, const char *lane_name, unsigned width)
         lane->inside++;
     } else {
         job->blocked_by = lane;
-        g_queue_push_tail_link(&lane->parked, &job->link);
+        line_join(&lane->parked, &job->spot, job, job->name);
         queue->parked++;
         return false;
     }
     job->entered = g_slist_prepend(job->entered, lane);
+    note_call(job);
     return true;
 }

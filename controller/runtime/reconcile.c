@@ -6,6 +6,7 @@
 #include "common/metrics.h"
 #include "controller/runtime/conditions.h"
 #include "controller/runtime/events.h"
+#include "controller/runtime/shards.h"
 
 #define FINALIZER OUR_PREFIX "finalizer"
 
@@ -308,6 +309,80 @@ static void report(Controller *controller, Pass *pass, const GError *error)
     job_retry(pass->job, pass->runtime->options.drift_interval);
 }
 
+char *shard_is_first_term(const GPtrArray *terms, void *context G_GNUC_UNUSED)
+{
+    return g_strdup(terms->pdata[0]);
+}
+
+char *controller_find_shard(Controller *controller, const char *key)
+{
+    const Reconciler *reconciler = controller->reconciler;
+    g_autoptr(GPtrArray) terms = store_terms(controller->store, key);
+    if (!terms)
+        return NULL;
+    return reconciler->find_shard ? reconciler->find_shard(terms, controller->context)
+                                  : g_strconcat(reconciler->shard_prefix, key, NULL);
+}
+
+bool controller_find(Controller *controller, const char *key, json_t **out, GError **error)
+{
+    *out = store_get(controller->store, key);
+    if (*out || !store_version_at(controller->store, key))
+        return true;
+    g_auto(GStrv) names = g_strsplit(key, "/", 2);
+    return kube_find(controller->runtime->kube, controller->reconciler->kind, names[0], names[1],
+                     out, error);
+}
+
+static bool is_everyones(const Reconciler *reconciler)
+{
+    return !reconciler->shard_prefix && !reconciler->find_shard;
+}
+
+static bool enter_shard(Controller *controller, Job *job)
+{
+    const Runtime *runtime = controller->runtime;
+    if (is_everyones(controller->reconciler))
+        return true;
+    g_autofree char *shard = controller_find_shard(controller, job_name(job));
+    return shard && (shards_enter(runtime->shards, job, shard) ||
+                     (controller->reconciler->find_shard && lease_held(runtime->leadership) &&
+                      shards_is_stray(runtime->shards, shard)));
+}
+
+/* NULL unless it is this replica's to work on. */
+static json_t *claim_object(Controller *controller, Job *job)
+{
+    if (!enter_shard(controller, job))
+        return NULL;
+    json_t *object = store_get(controller->store, job_name(job));
+    if (object)
+        return object;
+
+    /* It may be a stub still, if it has come to our shard without changing. */
+    if (!controller_find(controller, job_name(job), &object, NULL))
+        job_retry(job, controller->runtime->options.drift_interval);
+    if (object) {
+        store_wrote(controller->store, object);
+        json_decref(object);
+        job_again(job, 0);
+    }
+    return NULL;
+}
+
+static void shadow_leader(const Reconciler *reconciler, Pass *pass)
+{
+    g_autoptr(GError) error = NULL;
+    if (!is_suspended(pass))
+        run_phases(pass->deleting ? reconciler->finalize : reconciler->apply, pass, &error);
+    hide_fault(pass, &error);
+    if (pass->cause)
+        log_warn("a step failed", "kind", pass->kind->kind, "name", pass->name, "error",
+                 pass->cause->message);
+    if (error && pass->longest_retry)
+        job_retry(pass->job, pass->longest_retry);
+}
+
 static void reconcile(Job *job, void *context)
 {
     Controller *controller = context;
@@ -323,7 +398,7 @@ static void reconcile(Job *job, void *context)
         .message = g_string_new(NULL),
     };
 
-    pass_hold(&pass, store_get(controller->store, job_name(job)));
+    pass_hold(&pass, claim_object(controller, job));
     pass.deleting = json_at(pass.object, "metadata.deletionTimestamp");
     if (!pass.object || (pass.deleting && finalizer_index(&pass) < 0)) {
         LOCKED(&controller->mutex);
@@ -332,6 +407,10 @@ static void reconcile(Job *job, void *context)
     }
     pass.arrival = version_of(pass.object);
     pass.status = json_deep_copy(json_child(pass.object, "status"));
+    if (is_everyones(reconciler) && !lease_held(pass.runtime->leadership)) {
+        shadow_leader(reconciler, &pass);
+        return;
+    }
 
     g_autoptr(GError) error = NULL;
     act(controller, &pass, &error);
@@ -351,9 +430,8 @@ static void reconcile(Job *job, void *context)
     metric_record(&duration_metric, (double)(clock_now() - started) / SECOND, kind);
 }
 
-static void on_change(const char *key, const json_t *before, const json_t *after, void *context)
+static void tell(Controller *controller, const char *key, const json_t *before, const json_t *after)
 {
-    Controller *controller = context;
     if (controller->reconciler->changed)
         controller->reconciler->changed(key, before, after, controller->context);
 
@@ -362,13 +440,50 @@ static void on_change(const char *key, const json_t *before, const json_t *after
     controller_wake(controller, key, asked ? PRIORITY_URGENT : PRIORITY_ROUTINE);
 }
 
+static void on_change(const char *key, const json_t *before, const json_t *after, void *context)
+{
+    Controller *controller = context;
+    const char *prefix = controller->reconciler->shard_prefix;
+    g_autofree char *shard = prefix ? g_strconcat(prefix, key, NULL) : NULL;
+    if (shard && (!before || !after))
+        shards_note_head(controller->runtime->shards, shard, after != NULL);
+    if (!shard || shards_is_ours(controller->runtime->shards, shard))
+        tell(controller, key, before, after);
+}
+
+void controller_turn_over(Controller *controller, const char *shard, bool is_ours)
+{
+    const char *prefix = controller->reconciler->shard_prefix;
+    if (!prefix || !g_str_has_prefix(shard, prefix))
+        return;
+    const char *name = shard + strlen(prefix);
+    g_autoptr(json_t) head = store_get(controller->store, name);
+    tell(controller, name, is_ours ? NULL : head, is_ours ? head : NULL);
+}
+
+static bool is_wanted(const GPtrArray *terms, void *context)
+{
+    Controller *controller = context;
+    g_autofree char *shard = controller->reconciler->find_shard(terms, controller->context);
+    return shards_is_kept(controller->runtime->shards, shard);
+}
+
+static void on_vanishing(const char *key, void *context)
+{
+    const Controller *controller = context;
+    if (controller->reconciler->vanished)
+        controller->reconciler->vanished(key, controller->context);
+}
+
 Controller *controller_new(Runtime *runtime, const Reconciler *reconciler, void *context)
 {
     Controller *controller = g_new(Controller, 1);
     const StoreOptions watch = {
         .kind = reconciler->kind,
         .index = reconciler->index,
+        .is_wanted = reconciler->find_shard ? is_wanted : NULL,
         .changed = on_change,
+        .vanished = on_vanishing,
         .context = controller,
     };
     *controller = (Controller){
@@ -380,6 +495,7 @@ Controller *controller_new(Runtime *runtime, const Reconciler *reconciler, void 
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .written_at = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
+    g_ptr_array_add(runtime->controllers, controller);
     return controller;
 }
 

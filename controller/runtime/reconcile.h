@@ -48,22 +48,40 @@ typedef struct {
     size_t state_size;
     Micros status_interval; /* the least time between two writes of one object's status */
 
+    /* A kind heads shards, whose names are this and the object's; or its objects belong to one, by
+     * their index terms. Any other kind's phases run on every replica and must write nothing, and
+     * only the leader keeps its finalizer and status. */
+    const char *shard_prefix;
+    char *(*find_shard)(const GPtrArray *terms, void *context);
+
     /* Optional. Ends every pass, also one that ran no phase, and releases `state`. */
     void (*conclude)(Pass *pass, const GError *error);
 
     /* Optional. After that, once `pass->object` has the status that was written. */
     void (*reported)(const Pass *pass, const GError *error);
 
-    /* Optional. As in StoreOptions; the object itself is woken without them. */
+    /* Optional. As in StoreOptions; the object itself is woken without them. The head of a shard
+     * seems to come and go with that shard, and its `changed` must wake the shard's objects. */
     void (*index)(const json_t *object, GPtrArray *terms);
     void (*changed)(const char *key, const json_t *before, const json_t *after, void *context);
+    void (*vanished)(const char *key, void *context);
 } Reconciler;
+
+/* A find_shard. */
+char *shard_is_first_term(const GPtrArray *terms, void *context);
 
 /* Watches the kind and reconciles what changes. Free it only once the runtime has stopped. */
 Controller *controller_new(Runtime *runtime, const Reconciler *reconciler, void *context);
 void controller_free(Controller *controller);
 
+/* On the watch thread: the shard has become ours, or is no longer. */
+void controller_turn_over(Controller *controller, const char *shard, bool is_ours);
+
 /* Any thread may call these. */
+/* The shard that the object belongs to, or NULL if it is not cached. The caller frees it. */
+char *controller_find_shard(Controller *controller, const char *key);
+/* As kube_find. It asks the API server only for an object that is cached as a stub. */
+bool controller_find(Controller *controller, const char *key, json_t **out, GError **error);
 Store *controller_store(const Controller *controller);
 void controller_wake(Controller *controller, const char *key, Priority priority);
 void controller_wake_after(Controller *controller, const char *key, Micros delay);

@@ -221,9 +221,17 @@ static void binding_index(const json_t *binding, GPtrArray *terms)
 {
     g_autofree char *key = binding_slice_key(binding);
     g_ptr_array_add(terms, term_slice(key));
+    g_ptr_array_add(terms, term_service(json_text_or(binding, "status.service", "")));
     export_index(binding, terms);
-    if (json_at(binding, "metadata.deletionTimestamp"))
-        g_ptr_array_add(terms, term_service(json_text_or(binding, "status.service", "")));
+}
+
+/* That of its Slice, or else of the service that it was last bound on. */
+static char *binding_find_shard(const GPtrArray *terms, void *context)
+{
+    const Tenancy *tenancy = context;
+    const char *slice = (const char *)terms->pdata[0] + strlen(SLICE_TERM);
+    char *shard = controller_find_shard(tenancy->slices, slice);
+    return shard ? shard : g_strdup(terms->pdata[1]);
 }
 
 /* Its login may be left over, and others may be waiting for room under the limit. */
@@ -267,6 +275,7 @@ const Reconciler binding_reconciler = {
     .apply = apply_phases,
     .finalize = (const Phase[]){binding_release, credential_withdraw, export_withdraw, NULL},
     .state_size = sizeof(Share),
+    .find_shard = binding_find_shard,
     .conclude = binding_conclude,
     .index = binding_index,
     .changed = binding_changed,

@@ -6,7 +6,7 @@
 #include "common/metrics.h"
 #include "controller/tenancy/share.h"
 
-/* A quarter of the workers, and as many dump programs as the pod's memory holds. */
+/* As many dump programs as the pod's memory holds. */
 #define MOST_HAULS 4
 #define REPORT_INTERVAL (2 * SECOND)
 
@@ -268,7 +268,7 @@ void haul_run(Job *job, void *context)
 {
     Tenancy *tenancy = context;
     g_auto(Transit) transit = transits_get(tenancy->transits, job_name(job), NULL);
-    g_autoptr(Ledger) ledger = tenancy_ledger(tenancy, json_text(transit.order, "service"));
+    g_autoptr(Ledger) ledger = tenancy_enter(tenancy, job, json_text(transit.order, "service"));
     if (!ledger)
         return;
 

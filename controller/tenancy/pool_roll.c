@@ -156,6 +156,7 @@ bool pool_enrol(Pool *pool, const json_t *template, int number, bool *found, GEr
     const char *namespace = tenancy->runtime->options.namespace;
     g_autofree char *name = member_name(pool->service, json_text(template, "name"), number);
     bool is_claimed = false;
+    job_calls_out(pool->pass->job);
     if (!blueprints_find_claim(tenancy->blueprints, json_text(template, "blueprint.venue"),
                                namespace, name, &is_claimed, error))
         return false;
@@ -184,7 +185,7 @@ bool pool_revise(Pool *pool, Member *member, Stage stage, GError **error)
             kube_get(runtime->kube, &blueprint_kind, namespace, member->name, error);
         if (!blueprint)
             return false;
-        /* After the read, so that a paused leader cannot act on what its successor has changed. */
+        /* After the read, so that a paused replica cannot act on what its successor has changed. */
         g_autoptr(json_t) now = member_summary(blueprint);
         if (!lease_held(runtime->lease) || member_stage(now) != member->stage ||
             !same(json_text(now, "uid"), json_text(member->summary, "uid")))

@@ -133,6 +133,7 @@ const Reconciler shared_service_reconciler = {
                                 service_vacate, NULL},
     .state_size = sizeof(ServiceState),
     .status_interval = SECOND,
+    .shard_prefix = SERVICE_TERM,
     .conclude = service_conclude,
     .index = service_index,
     .changed = service_changed,

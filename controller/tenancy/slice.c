@@ -100,6 +100,12 @@ static void slice_changed(const char *key, const json_t *before, const json_t *a
     }
 }
 
+/* A binding that it never served is now the leader's to report on. */
+static void slice_vanished(const char *key, void *context)
+{
+    tenancy_wake_bindings(context, key, PRIORITY_ROUTINE);
+}
+
 static const Phase apply_phases[] = {
     /* From memory. A settled Slice needs no more. */
     slice_begin,
@@ -146,7 +152,9 @@ const Reconciler slice_reconciler = {
     .apply = apply_phases,
     .finalize = (const Phase[]){slice_release, credential_withdraw, export_withdraw, NULL},
     .state_size = sizeof(SliceState),
+    .find_shard = shard_is_first_term,
     .conclude = slice_conclude,
     .index = slice_index,
     .changed = slice_changed,
+    .vanished = slice_vanished,
 };

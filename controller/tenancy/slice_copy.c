@@ -126,9 +126,10 @@ bool copy_find_source(Pass *pass, GError **error)
                           "A %s Slice cannot be copied. Make it again without spec.source.",
                           type->type);
     g_autofree char *source = copy_source_key(pass->object);
-    g_autoptr(json_t) original = store_get(controller_store(visit->tenancy->slices), source);
+    g_autoptr(json_t) original = NULL;
     Access access;
-    if (!check_allowed(pass, original, &access, error))
+    if (!controller_find(visit->tenancy->slices, source, &original, error) ||
+        !check_allowed(pass, original, &access, error))
         return false;
 
     const char *namespace = source_namespace(pass->object);

@@ -21,7 +21,7 @@ static bool any_plan_uses_spares(Ledger *ledger)
 void spares_run(Job *job, void *context)
 {
     g_auto(GStrv) names = g_strsplit(job_name(job), "/", 2);
-    g_autoptr(Ledger) ledger = tenancy_ledger(context, names[0]);
+    g_autoptr(Ledger) ledger = tenancy_enter(context, job, names[0]);
     if (!ledger || !ledger_type(ledger)->keep_spares)
         return;
     g_auto(Visit) visit = visit_to(context, job, ledger, names[1], NULL);

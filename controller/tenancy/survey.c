@@ -64,7 +64,7 @@ static bool may_claim(const Survey *survey, const json_t *seen, const char *clus
     return true;
 }
 
-/* Raises the epoch, unless the claim is already this leader's. That fences off the one before. */
+/* Raises the epoch, unless the claim is already this replica's. That fences off the one before. */
 static bool hold_claim(Survey *survey, const char *seen_text, GError **error)
 {
     const Runtime *runtime = survey->tenancy->runtime;
@@ -88,9 +88,9 @@ static bool hold_claim(Survey *survey, const char *seen_text, GError **error)
         return true;
     }
 
-    /* After the read and before the write, so that a paused leader cannot outbid its successor. */
+    /* After the read and before the write, so that a paused replica cannot outbid its successor. */
     if (!lease_held(runtime->lease))
-        return fault_set(error, FAULT_STALE, "this replica no longer leads");
+        return fault_set(error, FAULT_STALE, "this replica has lost its Lease");
     g_autoptr(json_t) claim = json_pack("{si ss ss ss sI}", "format", FORMAT_VERSION, "cluster",
                                         cluster, "instance", survey->instance, "holder", holder,
                                         "epoch", (json_int_t)json_int_or(seen, "epoch", 0) + 1);
@@ -183,12 +183,13 @@ void survey_run(Job *job, void *context)
 {
     Tenancy *tenancy = context;
     g_auto(GStrv) names = g_strsplit(job_name(job), "/", 2);
-    g_autoptr(Ledger) ledger = tenancy_ledger(tenancy, names[0]);
+    g_autoptr(Ledger) ledger = tenancy_enter(tenancy, job, names[0]);
     g_auto(Survey) survey = {.tenancy = tenancy, .ledger = ledger, .instance = names[1]};
     survey.kind = ledger ? ledger_survey_begin(ledger, survey.instance) : SURVEY_NOTHING;
     if (survey.kind == SURVEY_NOTHING)
         return;
     survey.service = ledger_service(ledger);
+    job_calls_out(job);
 
     g_autoptr(GError) error = NULL;
     Micros interval = tenancy->runtime->options.drift_interval;

@@ -86,7 +86,7 @@ static void restore_record(Visit *visit)
 void sweep_run(Job *job, void *context)
 {
     g_auto(GStrv) names = g_strsplit(job_name(job), "/", 3);
-    g_autoptr(Ledger) ledger = tenancy_ledger(context, names[0]);
+    g_autoptr(Ledger) ledger = tenancy_enter(context, job, names[0]);
     /* Of two copies one must stay, so the tenant's lane comes before the ledger is read. */
     if (!ledger || !visit_enter_tenant(&(Visit){.job = job, .name = names[2]}, NULL))
         return;

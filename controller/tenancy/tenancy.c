@@ -1,6 +1,7 @@
 #include "controller/tenancy/tenancy.h"
 
 #include "common/json.h"
+#include "controller/runtime/shards.h"
 #include "controller/tenancy/haul.h"
 #include "controller/tenancy/ledger.h"
 #include "controller/tenancy/member.h"
@@ -14,7 +15,7 @@ const KubeKind binding_kind = {API_VERSION, "SliceBinding", "slicebindings"};
 
 char *term_service(const char *service)
 {
-    return g_strconcat("service/", service, NULL);
+    return g_strconcat(SERVICE_TERM, service, NULL);
 }
 
 char *term_unplaced(const char *service)
@@ -29,7 +30,7 @@ char *term_instance(const char *service, const char *instance)
 
 char *term_slice(const char *slice_key)
 {
-    return g_strconcat("slice/", slice_key, NULL);
+    return g_strconcat(SLICE_TERM, slice_key, NULL);
 }
 
 void tenancy_wake_bindings(Tenancy *tenancy, const char *slice_key, Priority priority)
@@ -95,6 +96,13 @@ Ledger *tenancy_ledger(Tenancy *tenancy, const char *service)
     LOCKED(&tenancy->mutex);
     Ledger *ledger = service ? g_hash_table_lookup(tenancy->ledgers, service) : NULL;
     return ledger ? ledger_ref(ledger) : NULL;
+}
+
+Ledger *tenancy_enter(Tenancy *tenancy, Job *job, const char *service)
+{
+    g_autofree char *shard = term_service(service);
+    return shards_enter(tenancy->runtime->shards, job, shard) ? tenancy_ledger(tenancy, service)
+                                                              : NULL;
 }
 
 void tenancy_configure(Tenancy *tenancy, const char *name, const json_t *service)

@@ -43,15 +43,21 @@ Tenancy *tenancy_new(Runtime *runtime, Namespaces *namespaces, Vaults *vaults,
 void tenancy_free(Tenancy *tenancy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenancy, tenancy_free)
 
-/* A new reference, or NULL if there is no such SharedService. */
+/* A new reference, or NULL if there is no such SharedService, or it is another replica's. */
 Ledger *tenancy_ledger(Tenancy *tenancy, const char *service);
+
+/* The same for a job that may change something: it holds the service's shard until its run ends. */
+Ledger *tenancy_enter(Tenancy *tenancy, Job *job, const char *service);
 
 /* Brings the service's ledger in line with its object, or drops it for NULL. */
 void tenancy_configure(Tenancy *tenancy, const char *name, const json_t *service);
 
+#define SERVICE_TERM "service/"
+#define SLICE_TERM "slice/"
+
 /* What the caches are indexed by. The caller frees each. */
-char *term_service(const char *service);                        /* Slices */
-char *term_unplaced(const char *service);                       /* Slices */
+char *term_service(const char *service);  /* Slices and SliceBindings; also the shard */
+char *term_unplaced(const char *service); /* Slices */
 char *term_instance(const char *service, const char *instance); /* Slices and records */
 char *term_slice(const char *slice_key); /* SliceBindings, and copies to be */
 

@@ -9,7 +9,7 @@
 #define LONGEST_HOLD (10 * MINUTE)
 /* However many objects a policy refuses, their namespace logs in no more often than this. */
 #define SHORTEST_HOLD (2 * SECOND)
-/* A quarter of the workers. This is no lane, since a job that waits at one keeps those that it has
+/* This is no lane, since a job that waits at one keeps those that it has
  * entered, and a Vault that hangs would then hold up an instance's or a venue's other users. */
 #define MOST_CALLERS 4
 

@@ -102,6 +102,8 @@ static bool take_turn(Errand *errand, GError **error)
         return vaults->runtime ? is_down(errand, reason_is(trouble, REASON_VAULT_SEALED), error)
                                : fault_pass(error, &trouble);
 
+    if (errand->pass)
+        job_calls_out(errand->pass->job);
     errand->caller.vault = errand->desk->client;
     errand->has_turn = desk_enter(errand->desk, errand->pass);
     return errand->has_turn || fault_set(error, FAULT_STALE, "Vault \"%s\" is busy", errand->name);

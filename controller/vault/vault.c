@@ -6,9 +6,6 @@
 
 /* Its users wait on a Vault that is down, so it is then checked more often. */
 #define LONGEST_RETRY (5 * SECOND)
-/* The workers that the checks of all Vaults together may hold. */
-#define CHECKS_LANE "vaults"
-#define CHECKS_LANE_WIDTH 4
 
 static void wake_users(const Vaults *vaults, const char *name)
 {
@@ -45,8 +42,7 @@ static bool vault_examine(Pass *pass, GError **error)
     g_autoptr(Desk) desk = vaults_open_desk(pass->context, pass->object, error);
     if (!desk)
         return false;
-    if (!job_enter(pass->job, CHECKS_LANE, CHECKS_LANE_WIDTH))
-        return reason_pending(error);
+    job_calls_out(pass->job);
     json_put_text(pass->status, "defaultNamespace", pass->runtime->options.namespace);
 
     g_autoptr(GError) trouble = desk->client ? NULL : desk_trouble(desk);

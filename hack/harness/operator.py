@@ -95,6 +95,10 @@ class Operator(Server):
         samples = (line.rsplit(" ", 1) for line in lines if line and not line.startswith("#"))
         return {name: float(value) for name, value in samples}
 
+    def identity(self) -> str:
+        """What its latest process is called in the Leases that it holds."""
+        return str(re.findall(r'identity"?[=:]"?([\w.-]+)', self.log())[-1])
+
     def is_leader(self) -> bool:
         return self.metrics().get("tranche_leader") == 1
 

@@ -89,7 +89,7 @@ class World:
         return cloud
 
     def operator(self, wait: bool = True, **options: Any) -> Operator:
-        """Starts one more operator. It is ready on return, but may be a standby."""
+        """Starts one more operator. It is ready on return, but may not lead."""
         return self.start(Operator(self.cluster, **options), wait)
 
     def create(self, obj: Object) -> Object:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from harness.api import address
 from harness.installation import NAMESPACE
 from harness.objects import condition, reason
 from harness.waiting import wait_for
@@ -177,10 +178,18 @@ def lead(world, **options):
     return operator
 
 
+def expire(world, operator):
+    """Spares the other replicas the wait for the Leases of one that is dead or paused."""
+    identity = operator.identity()
+    # The leader's goes last, as in a clean stop.
+    for lease in reversed(world.api.list("Lease", NAMESPACE)):
+        if lease["spec"].get("holderIdentity") == identity and "renewTime" in lease["spec"]:
+            world.api.delete(*address(lease))
+
+
 def crash(world, operator):
-    """Kills it, and spares its successor the wait for the Lease to expire."""
     operator.kill()
-    world.api.delete(*LEASE)
+    expire(world, operator)
 
 
 def forbid_secrets(world):

@@ -145,10 +145,9 @@ def test_the_operator_has_these_rights_and_no_more(api):
         everywhere |= each("get list watch patch", kind) | {("update", f"{kind}/status")}
     at_home = (
         each("list watch create update delete", "configmaps")
-        | each("get update", "leases", "tranche")
+        | each("get list watch create update delete", "leases")
         | each("create update delete", "blueprints")
         | each("use takeover", "venues")
-        | {("create", "leases")}
     )
     assert granted("default") == everywhere
     assert granted(installation.NAMESPACE) == everywhere | at_home

@@ -43,7 +43,7 @@ def test_at_rest_nothing_is_written_also_across_a_reinstall(world):
 
     with site.untouched(), site.no_api_writes():
         site.let_pass()
-        # Its Lease is all that it keeps in its own namespace, and goes with a crash.
+        # Leases are all that it keeps in its own namespace.
         site.crash()
         site.resume()
         site.let_pass()

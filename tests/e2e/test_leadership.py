@@ -1,4 +1,4 @@
-"""Two replicas: one acts, and the other takes over when that one stops, dies or hangs."""
+"""One replica leads, and another takes over when that one stops, dies or hangs."""
 
 import threading
 from datetime import datetime
@@ -27,8 +27,8 @@ def parse(timestamp):
 
 def test_one_leads_and_a_clean_stop_hands_over_without_waiting_for_expiry(world, postgres):
     leader = lead(world, lease_duration="1h")
-    standby = world.operator(lease_duration="1h")
     service = offer(world, postgres)
+    standby = world.operator(lease_duration="1h")
     orders = filled(world, service)
     assert not standby.is_leader()
     assert not any(name.startswith("tranche_reconciles_total") for name in standby.metrics())

@@ -12,7 +12,7 @@ from harness.waiting import wait_for
 from mysql_support import both, realm_of, usual
 from postgresql_support import repeating
 from service_support import KEY, VALUE, Stage, succeeds
-from tenancy import LEASE, crash, lead, wait_capacity, wait_stalled
+from tenancy import crash, expire, lead, wait_capacity, wait_stalled
 
 
 def prepare(driver, secret, xid, table=KEY):
@@ -88,7 +88,7 @@ def test_a_paused_leaders_change_goes_nowhere(world, driver, proxy):
     stage.operator.pause()
     world.patch(late, metadata={"finalizers": None})
     world.delete(late)
-    world.api.delete(*LEASE)
+    expire(world, stage.operator)
 
     lead(world)
     winner = stage.slice()

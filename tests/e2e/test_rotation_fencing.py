@@ -6,7 +6,7 @@ import drivers
 from harness.objects import reason
 from harness.waiting import wait_for
 from service_support import END_OVERLAP, ROTATE, Stage, ask
-from tenancy import LEASE, lead, name_of, wait_reasons
+from tenancy import expire, lead, name_of, wait_reasons
 
 LEASE_DURATION = "6s"
 
@@ -20,12 +20,12 @@ def depose(stage, trap):
     wait_for(trap.sprung.is_set, "the call")
     deposed = stage.operator
     deposed.pause()
-    stage.world.api.delete(*LEASE)
+    expire(stage.world, deposed)
     return deposed
 
 
 def wake(deposed, proxy):
-    """It carries on until it next fails to renew its Lease."""
+    """It carries on until it learns that it has lost its Lease."""
     proxy.disarm()
     deposed.resume()
     assert deposed.wait_exit() == 1

@@ -82,6 +82,23 @@ static const Story stories[] = {
      {"routine b,routine a,add a,routine a|"},
      "a@0 a@0 b@0"},
 
+    {"namespaces take turns",
+     "add a/1,add a/2,add a/3,add b/1,add c/1,add b/2",
+     {0},
+     "a/1@0 b/1@0 c/1@0 a/2@0 b/2@0 a/3@0"},
+    {"urgent work does not starve routine work",
+     "routine b,routine c,add a/1,add a/2,add a/3,add a/4,add a/5",
+     {0},
+     "a/1@0 a/2@0 a/3@0 b@0 a/4@0 a/5@0 c@0"},
+    {"namespaces take turns at a lane",
+     "add c,add a/1,add a/2,add a/3,after b 5",
+     {"enter L 1", "enter L 1", "enter L 1,hold 10"},
+     "c@0 a/1@0! a/2@0! a/3@0! b@5! a/1@10 b@10 a/2@10 a/3@10"},
+    {"a busy lane does not starve other work",
+     "add c,add a/1,add a/2,add a/3,add a/4",
+     {"enter L 1", 0, "enter L 1,hold 10,add b"},
+     "c@0 a/1@0! a/2@0! a/3@0! a/4@0! a/1@10 a/2@10 a/3@10 b@10 a/4@10"},
+
     {"timers fire in order", "after a 30,after b 10,after c 20", {0}, "b@10 c@20 a@30"},
     {"the earlier delay stands", "after a 30,after a 10,after b 20,after b 40", {0}, "a@10 b@20"},
     {"a run cancels the timer", "after a 30,add a", {0}, "a@0"},
@@ -197,6 +214,37 @@ TEST(one_name_under_two_tasks_is_two_jobs)
     assert_true(ran[0] && ran[1]);
 }
 
+static void count_calls(Job *job, void *counts)
+{
+    now += SECOND;
+    g_string_append_printf(counts, "%u", queue_count_calls(queue, 0));
+    assert_true(job_enter(job, "L", 1));
+    now += SECOND;
+    job_calls_out(job);
+    g_string_append_printf(counts, "%u%u", queue_count_calls(queue, SECOND - 1),
+                           queue_count_calls(queue, SECOND));
+}
+
+TEST(a_call_counts_from_the_first_lane_to_the_end_of_the_run)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    const Task task = {count_calls, counts};
+    queue_add(queue, &task, "a", PRIORITY_URGENT);
+    assert_true(queue_work(queue));
+    assert_string_equal(counts->str, "010");
+    assert_int_equal(queue_count_calls(queue, 0), 0);
+}
+
+TEST(a_dismissal_ends_that_many_workers_and_loses_no_job)
+{
+    bool ran = false;
+    const Task task = {raise_flag, &ran};
+    queue_add(queue, &task, "a", PRIORITY_URGENT);
+    queue_dismiss(queue, 2);
+    assert_false(queue_work(queue) || queue_work(queue) || ran);
+    assert_true(queue_work(queue) && ran);
+}
+
 /* More runs than a delay has bits to be doubled in. */
 #define RUNS 80
 #define GOOD_RUN 70
@@ -265,6 +313,10 @@ int main(void)
 
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(one_name_under_two_tasks_is_two_jobs, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_call_counts_from_the_first_lane_to_the_end_of_the_run,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_dismissal_ends_that_many_workers_and_loses_no_job, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(
             retries_back_off_to_the_longest_and_start_over_after_a_success, set_up, tear_down),
         cmocka_unit_test_setup_teardown(closing_starts_nothing_and_waits_only_so_long, set_up,

@@ -6,7 +6,8 @@
 /* A store of ConfigMaps, indexed by their colour. */
 typedef struct {
     Store *store;
-    GString *reports; /* "key:before>after " for each change */
+    GString *reports;     /* "key:before>after " for each change */
+    const char *unwanted; /* a colour */
 } Fixture;
 
 static Fixture fixture;
@@ -31,6 +32,16 @@ static void report(const char *key, const json_t *before, const json_t *after, v
     g_string_append_printf(reports, "%s:%s>%s ", key, colour(before), colour(after));
 }
 
+static bool is_wanted(const GPtrArray *terms, void *context G_GNUC_UNUSED)
+{
+    return !same(terms->pdata[0], fixture.unwanted);
+}
+
+static void report_vanishing(const char *key, void *reports)
+{
+    g_string_append_printf(reports, "%s:vanished ", key);
+}
+
 static json_t *only_data(const json_t *object)
 {
     return json_pack("{sO}", "data", json_at(object, "data"));
@@ -45,13 +56,15 @@ static int finish(void **state G_GNUC_UNUSED)
 
 static Store *start(json_t *(*reduce)(const json_t *))
 {
-    fixture.reports = g_string_new(NULL);
+    fixture = (Fixture){.reports = g_string_new(NULL)};
     fixture.store = store_new(&(StoreOptions){
         .kind = &kube_config_maps,
         .namespace = "ns",
         .reduce = reduce,
         .index = by_colour,
+        .is_wanted = is_wanted,
         .changed = report,
+        .vanished = report_vanishing,
         .context = fixture.reports,
     });
     return fixture.store;
@@ -232,6 +245,49 @@ TEST(a_change_that_is_reduced_away_is_none)
     assert_reported("ns/a:>red ns/a:red>blue ");
 }
 
+TEST(what_is_not_wanted_is_counted_but_not_kept)
+{
+    Store *store = start(NULL);
+    fixture.unwanted = "red";
+
+    give(store_watched_change, "a", 1, "red");
+    give(store_watched_change, "a", 2, "red");
+    assert_null(store_get(store, "ns/a"));
+    assert_int_equal(store_count(store, "red"), 1);
+    assert_int_equal(store_version_at(store, "ns/a"), 2);
+    assert_reported("");
+
+    give(store_watched_change, "a", 3, "blue");
+    give(store_watched_change, "a", 4, "red");
+    give(store_watched_deletion, "a", 5, "red");
+    assert_reported("ns/a:>blue ns/a:blue> ns/a:vanished ");
+    assert_int_equal(store_count(store, NULL), 0);
+}
+
+TEST(what_was_shed_comes_back_with_a_list_or_a_write)
+{
+    Store *store = start(NULL);
+    give(store_watched_change, "a", 1, "red");
+    give(store_watched_change, "b", 2, "red");
+    store_shed(store, "red");
+    assert_reported("ns/a:>red ns/b:>red ");
+
+    fixture.unwanted = "red";
+    store_shed(store, "red");
+    assert_int_equal(fixture.reports->len, strlen("ns/a:red> ns/b:red> "));
+    assert_held("ns/a", "");
+    give(store_wrote, "b", 2, "red");
+    assert_held("ns/b", "red");
+
+    fixture.unwanted = NULL;
+    g_string_truncate(fixture.reports, 0);
+    store_list_begin(store, 2);
+    give(store_list_item, "a", 1, "red");
+    give(store_list_item, "b", 2, "red");
+    store_list_end(store, 2);
+    assert_reported("ns/a:>red ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +303,8 @@ int main(void)
         cmocka_unit_test_teardown(a_list_that_was_given_up_counts_for_nothing, finish),
         cmocka_unit_test_teardown(a_restored_etcd_replaces_what_is_held, finish),
         cmocka_unit_test_teardown(a_change_that_is_reduced_away_is_none, finish),
+        cmocka_unit_test_teardown(what_is_not_wanted_is_counted_but_not_kept, finish),
+        cmocka_unit_test_teardown(what_was_shed_comes_back_with_a_list_or_a_write, finish),
     };
 
     json_setup();

@@ -85,14 +85,10 @@ rules:
 - apiGroups: [tranche.dev]
   resources: [venues]
   verbs: [use, takeover]
-# RBAC cannot limit create to a name.
+# One for the leader, one for each replica, and one for each SharedService and Venue.
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  verbs: [create]
-- apiGroups: [coordination.k8s.io]
-  resources: [leases]
-  resourceNames: [tranche]
-  verbs: [get, update]
+  verbs: [get, list, watch, create, update, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
