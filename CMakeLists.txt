@@ -63,6 +63,10 @@ target_link_libraries(tranche PRIVATE cli)
 
 include(cmake/Package.cmake)
 
+if(TRANCHE_SANITIZE STREQUAL thread)
+  add_subdirectory(tests/threads)
+endif()
+
 if(TRANCHE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
