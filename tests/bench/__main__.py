@@ -2,9 +2,15 @@
 
 import argparse
 
-from bench import blueprints, moves, services, slices
+from bench import blueprints, moves, replicas, services, slices
 
-BENCHMARKS = {"slices": slices, "services": services, "moves": moves, "blueprints": blueprints}
+BENCHMARKS = {
+    "slices": slices,
+    "services": services,
+    "moves": moves,
+    "blueprints": blueprints,
+    "replicas": replicas,
+}
 
 
 def main():

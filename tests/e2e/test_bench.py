@@ -49,6 +49,11 @@ def test_it_reports_how_long_a_move_stops_writes():
     assert len(re.findall(r"1 MB +[\d.]+ ms .*\) +[\d.]+ ms .* or less +\d+ MB", report)) == 2
 
 
+@pytest.mark.long
+def test_it_reports_how_long_a_hand_over_takes():
+    assert re.search(r"1 Slices( +[\d.]+ ms \S+){4} +[\d.]+ MB", bench("replicas", "--slices=1"))
+
+
 @pytest.mark.timeout(600)
 @pytest.mark.long
 @pytest.mark.parametrize("provider", CALLS_TO_MAKE_200)

@@ -4,13 +4,11 @@
 #include <jansson.h>
 #include <sanitizer/tsan_interface.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 void __real_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear);
 void __wrap_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear);
 void __wrap_g_ref_string_release(char *text);
 void __real_json_delete(json_t *json);
 void __wrap_json_delete(json_t *json);
-const char *__tsan_default_options(void);
 
 static _Thread_local GDestroyNotify pending_clear;
 
@@ -39,13 +37,6 @@ void __wrap_json_delete(json_t *json)
     __tsan_acquire((void *)&json->refcount);
     __real_json_delete(json);
 }
-
-/* A stop does not wait for a worker that a server keeps. */
-const char *__tsan_default_options(void)
-{
-    return "report_thread_leaks=0";
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 
 /* GLib makes some of its own locks on first use, and publishes them unseen. */
 __attribute__((constructor)) static void use_each_lock(void)
