@@ -1,5 +1,7 @@
 #include "common/model/findings.h"
 
+#include "common/printable.h"
+
 /* Nobody reads more, and a blueprint could ask for millions. */
 #define MOST_KEPT 1000
 
@@ -73,12 +75,12 @@ bool findings_concern(const Findings *findings, const char *address)
 
 char *finding_to_text(const Finding *finding)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     if (finding->address)
         g_string_append_printf(text, "%s: ", finding->address);
     if (finding->property)
         g_string_append_printf(text, "%s: ", finding->property);
-    return g_string_free(g_string_append(text, finding->message), FALSE);
+    return printable_line(g_string_append(text, finding->message)->str);
 }
 
 char *findings_to_text(const Findings *findings, size_t most)

@@ -30,7 +30,7 @@ bool findings_doubt(Findings *findings, const char *address, const char *propert
 
 bool findings_concern(const Findings *findings, const char *address);
 
-/* "ADDRESS: PROPERTY: MESSAGE". The caller frees it. */
+/* "ADDRESS: PROPERTY: MESSAGE", as one printable line. The caller frees it. */
 char *finding_to_text(const Finding *finding);
 
 /* One to a line: at most `most`, then how many more there are. The caller frees it. */

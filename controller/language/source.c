@@ -2,6 +2,7 @@
 
 #include "common/fault.h"
 #include "common/json.h"
+#include "common/printable.h"
 #include "common/yaml.h"
 #include "controller/language/quoting.h"
 
@@ -45,7 +46,7 @@ static GArray *remarks_new(void)
 
 static void add_remark(GArray *remarks, const YamlMark *mark, const char *text)
 {
-    Remark remark = {mark ? mark->line : 1, mark ? mark->column : 1, g_strdup(text)};
+    Remark remark = {mark ? mark->line : 1, mark ? mark->column : 1, printable_line(text)};
     g_array_append_val(remarks, remark);
 }
 

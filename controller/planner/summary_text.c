@@ -1,6 +1,7 @@
 #include "controller/planner/summary.h"
 
 #include "common/json.h"
+#include "common/printable.h"
 
 typedef struct {
     const char *action, *sign, *colour;
@@ -26,18 +27,6 @@ static const Style *style_of(const char *action)
     return style;
 }
 
-/* Anyone who can tag a resource could otherwise forge a line of the plan, or drive the terminal. */
-static void append_printable(GString *text, const char *raw)
-{
-    for (const char *c = raw; *c; c = g_utf8_next_char(c)) {
-        gunichar character = g_utf8_get_char(c);
-        if (g_unichar_isprint(character))
-            g_string_append_unichar(text, character);
-        else
-            g_string_append_printf(text, "\\u%04x", character);
-    }
-}
-
 G_GNUC_PRINTF(4, 5)
 static void write_line(Page *page, const char *action, int depth, const char *format, ...)
 {
@@ -49,7 +38,9 @@ static void write_line(Page *page, const char *action, int depth, const char *fo
     const Style *style = style_of(action);
     g_string_append_printf(page->text, "%s%s %*s", page->colour ? style->colour : "", style->sign,
                            depth * 2, "");
-    append_printable(page->text, line);
+    /* Anyone who can tag a resource could otherwise forge a line of the plan. */
+    g_autofree char *printable = printable_line(line);
+    g_string_append(page->text, printable);
     g_string_append(page->text, page->colour ? "\033[0m\n" : "\n");
 }
 

@@ -1,8 +1,9 @@
-/* The pure matchers and makers of text: templates, names and label selectors. */
+/* The pure matchers and makers of text: templates, names, printable lines and label selectors. */
 #include "values.h"
 
 #include "common/fault.h"
 #include "common/names.h"
+#include "common/printable.h"
 #include "common/selector.h"
 #include "common/template.h"
 
@@ -66,6 +67,12 @@ TEST(names_are_plain_and_end_in_their_hash)
 
 #define EXPRESSION(fields) "{matchExpressions: [{key: a.io/tier, " fields "}]}"
 
+TEST(a_printable_line_keeps_letters_and_spells_the_rest_out)
+{
+    g_autofree char *line = printable_line("é €\n\r\033[2J\xc2\x9b\xff");
+    assert_string_equal(line, "é €\\u000a\\u000d\\u001b[2J\\u009b\xef\xbf\xbd");
+}
+
 TEST(selectors_match_as_in_kubernetes)
 {
     static const char *const labels[] = {"{a.io/tier: gold, zone: west}", "{a.io/tier: iron}",
@@ -106,6 +113,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(templates_replace_references_and_nothing_else),
         cmocka_unit_test(names_are_plain_and_end_in_their_hash),
+        cmocka_unit_test(a_printable_line_keeps_letters_and_spells_the_rest_out),
         cmocka_unit_test(selectors_match_as_in_kubernetes),
     };
 
