@@ -78,6 +78,8 @@ char *published_recipe(const Pass *owner, const Service *type, const Credential 
 {
     Credential blank = *credential;
     blank.password = "((password))";
+    /* Templates are checked before the server has issued a key, and may name it. */
+    blank.key_id = blank.key_id ? blank.key_id : "((username))";
     g_autoptr(json_t) content = published_content(owner, type, &blank, error);
     return content ? digest_of(content, owner->uid) : NULL;
 }

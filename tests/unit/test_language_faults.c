@@ -80,6 +80,10 @@ TEST(groups_and_functions_are_checked)
         {FUNCTION("code: x, environment: {AWS_REGION: x}"), "a venue keeps this name"},
         {FUNCTION("code: x, environment: {a-b: x}"), "its name must be a letter"},
         {FUNCTION("code: ((key))") SECRET_VARIABLE, "code: it cannot hold a secret"},
+        {FUNCTION("code: x, access: b") "storage: {blobstore: {b: {readonly: true}}}",
+         "access: storage.blobstore.b is readonly"},
+        {FUNCTION("code: x, access: s") "security: {secret: {s: {readonly: true}}}",
+         "access: security.secret.s is readonly"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Resolved) resolved = resolve(cases[i].blueprint);
