@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +43,7 @@ class World:
         self._exits = ExitStack()
         self._exits.callback(self._clear_cluster)
         self._created: list[Object] = []
+        self._scratch: list[str] = []  # namespaces whose names are never used again
         self._installed = {address(obj) for obj in self._operator_objects()}
         self._start = cluster.audit.mark()
         self.namespace = self.new_namespace()
@@ -99,13 +100,18 @@ class World:
         return created
 
     def new_namespace(self, name: str = "", labels: dict[str, str] | None = None) -> str:
-        name = name or unique("test")
+        if not name:
+            return self._new_scratch("test", labels)
         self.create({"kind": "Namespace", "metadata": {"name": name, "labels": labels or {}}})
         return name
 
+    def _new_scratch(self, prefix: str, labels: dict[str, str] | None = None) -> str:
+        self._scratch.append(self.new_namespace(unique(prefix), labels))
+        return self._scratch[-1]
+
     def secret_ref(self, data: dict[str, str], prefix: str = "keys") -> dict[str, str]:
         """Puts credentials in a Secret outside the test's namespace, and returns where."""
-        self._admin_namespace = self._admin_namespace or self.new_namespace(unique("admin"))
+        self._admin_namespace = self._admin_namespace or self._new_scratch("admin")
         reference = {"namespace": self._admin_namespace, "name": unique(prefix)}
         self.api.create(objects.secret_manifest(data=data, **reference))
         return reference
@@ -325,6 +331,16 @@ class World:
 
         wait_for(cleared, "the test's objects to go")
         leftovers = [o for o in self._operator_objects() if address(o) not in self._installed]
-        # Namespaces take five seconds to go. Their names are unique, so nobody waits for that.
         for obj in [*leftovers, *reversed(self._created)]:
             self._remove(obj)
+        for namespace in self._scratch:
+            self._finalize(namespace)
+
+    def _finalize(self, name: str) -> None:
+        """Spares the namespace controller its call for every kind, which costs more than most tests
+        do. What the operator does not watch stays behind in etcd."""
+        for kind in ("Secret", "ConfigMap"):
+            self.api.request("DELETE", self.api.path(kind, None, name))
+        path = f"{self.api.path('Namespace', name)}/finalize"
+        with suppress(ApiError):  # then the controller has it in hand
+            self.api.request("PUT", path, self.api.get("Namespace", name) | {"spec": {}})

@@ -1,5 +1,6 @@
 """Fixtures for the end-to-end tests. docs/development.md shows how to write one."""
 
+import os
 from collections import defaultdict
 from contextlib import ExitStack
 from zlib import crc32
@@ -14,6 +15,9 @@ from harness.process import tail
 from harness.world import World
 from move_support import Yard
 from tcp_proxy import TcpProxy
+
+# The control plane then takes a third less of the processor. Benchmarks run without these.
+os.environ.update(GOGC="400", GOMAXPROCS="1", ETCD_UNSAFE_NO_FSYNC="true")
 
 ALWAYS_IN_TURN = {"each_postgres", "cloud"}
 
