@@ -53,8 +53,8 @@ def test_more_hung_neighbours_than_workers_delay_nobody(world, postgres, aws):
         world.wait_ready(world.blueprint(venue, **combine(HOME, NETWORK)))
 
         assert has_data(world, orders)
-        # A Venue's call is given up after 30 s, and it then gets a status.
-        assert not any("status" in world.get(each) for each in hung[1:])
+        # A Venue's call is given up after 30 s, and it then gets conditions.
+        assert not any("conditions" in world.get(each)["status"] for each in hung[1:])
         assert operator.metrics()["tranche_workers"] > 16 + 20
         operator.stop()
 
