@@ -91,13 +91,21 @@ bool credential_assess(Pass *pass, GError **error)
 /* `*out` is the Secret if it is ours, and `*taken` says whether another has the name. */
 static bool fetch(Pass *pass, const char *name, json_t **out, bool *taken, GError **error)
 {
-    const Share *share = pass->state;
+    Share *share = pass->state;
     g_autoptr(json_t) secret = NULL;
     if (!kube_find(pass->runtime->kube, &kube_secrets, pass->namespace, name, &secret, error))
         return false;
 
     g_autoptr(json_t) summary = secret ? published_summary(secret) : NULL;
     *taken = secret && !published_is_ours(summary, pass, share->stem);
+    if (!*taken && published_is_later(secret)) {
+        share->published = true;
+        return reason_set(error, REASON_CONFLICT,
+                          "Secret \"%s\" was sealed by a later version of Tranche, so it is left "
+                          "alone. Ask the platform team to upgrade Tranche, or delete the Secret "
+                          "to get a new password.",
+                          name);
+    }
     *out = *taken ? NULL : g_steal_pointer(&secret);
     return true;
 }

@@ -9,6 +9,11 @@ static const char *const state_names[] = {
     [TENANT_RELEASED] = "released",
 };
 
+bool format_is_later(const char *text)
+{
+    return text && g_ascii_strtoll(text, NULL, 10) > FORMAT_VERSION;
+}
+
 char *realm_name(const json_t *service)
 {
     return secret_digest(12, json_text_or(service, "spec.scope", ""),

@@ -6,8 +6,11 @@
 #include "adapters/service.h"
 #include "common/clock.h"
 
-/* Of marks, claims, records and seals. A mark or a claim with a later one is left alone. */
+/* Of marks, claims, records and seals. Whatever has a later one is left alone. */
 #define FORMAT_VERSION 1
+
+/* For a format that is stored as text, and starts `text`. That may be NULL. */
+bool format_is_later(const char *text);
 
 /* The caller frees each. `service` is a SharedService. No name rests on a UID or on status, so each
  * survives a restore. */

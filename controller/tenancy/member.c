@@ -64,7 +64,7 @@ json_t *member_summary(const json_t *blueprint)
 
 void member_index(const json_t *summary, GPtrArray *terms)
 {
-    if (json_text(summary, "template") && json_text(summary, "realm"))
+    if (json_text(summary, "realm"))
         g_ptr_array_add(terms, g_strdup(json_text(summary, "realm")));
 }
 

@@ -28,7 +28,7 @@ char *member_name(const json_t *service, const char *template, int number);
  *   stall                              its Stalled condition, if it has one
  *   takeover                           requests: `asked`, `answered`, and the latter's `refusal` */
 json_t *member_summary(const json_t *blueprint);
-/* By the realm of its service. One that a later version wrote is not indexed, and so left alone. */
+/* By the realm of its service. One that a later version wrote has no template, and is no member. */
 void member_index(const json_t *summary, GPtrArray *terms);
 
 Stage member_stage(const json_t *summary);

@@ -19,6 +19,23 @@ void pool_forget_metrics(const char *service)
     metric_forget(&failures_metric, service);
 }
 
+/* Such a Blueprint is no member, so nothing else would tell of it. */
+static void report_unreadable(const Pool *pool, GError **trouble)
+{
+    const Tenancy *tenancy = pool->pass->context;
+    g_autofree char *realm = realm_name(pool->service);
+    g_autoptr(GPtrArray) keys = store_keys(tenancy->members, realm);
+    array_each (char, key, keys) {
+        g_autoptr(json_t) summary = store_get(tenancy->members, key);
+        if (summary && !json_text(summary, "template") && !*trouble)
+            reason_set(trouble, REASON_CONFLICT,
+                       "The pool's mark on the Blueprint %s was edited, or written by a later "
+                       "version of Tranche, so that member is left alone. Upgrade Tranche, or "
+                       "undo the edit.",
+                       key);
+    }
+}
+
 static void report_templates(const Pool *pool, GError **trouble)
 {
     json_each (template, json_at(pool->service, "spec.pool.templates")) {
@@ -86,6 +103,7 @@ void pool_report(const Pool *pool, GError **trouble)
 {
     forget_departed(pool);
     pool_forget_metrics(pool->pass->name);
+    report_unreadable(pool, trouble);
     report_templates(pool, trouble);
 
     json_t *entries = json_array();

@@ -174,6 +174,12 @@ const char *published_login(const json_t *secret)
     return json_member_text(json_at(secret, "metadata.annotations"), LOGIN_ANNOTATION);
 }
 
+bool published_is_later(const json_t *secret)
+{
+    return format_is_later(
+        json_member_text(json_at(secret, "metadata.annotations"), SEAL_ANNOTATION));
+}
+
 json_t *published_summary(const json_t *secret)
 {
     const json_t *annotations = json_at(secret, "metadata.annotations");

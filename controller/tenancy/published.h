@@ -32,6 +32,9 @@ void published_disown(json_t *secret);
 /* Lends the name of the login that a Secret says it is for, or NULL. */
 const char *published_login(const json_t *secret);
 
+/* Whether a later version of Tranche sealed it. */
+bool published_is_later(const json_t *secret);
+
 /* What the cache keeps: owner, login, serial, recipe, and whether it is intact. No secret. */
 json_t *published_summary(const json_t *secret);
 

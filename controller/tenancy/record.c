@@ -14,9 +14,22 @@ json_t *record_find(Tenancy *tenancy, const char *tenant)
     return store_get(tenancy->records, key);
 }
 
+bool record_check(Tenancy *tenancy, const char *tenant, GError **error)
+{
+    g_autoptr(json_t) record = record_find(tenancy, tenant);
+    return !format_is_later(json_text(record, "format")) ||
+           reason_set(error, REASON_CONFLICT,
+                      "The record of %s was written by a later version of Tranche, so it and the "
+                      "data are left alone. Ask the platform team to upgrade Tranche.",
+                      tenant);
+}
+
 bool record_write(Tenancy *tenancy, const char *tenant, const char *instance, const Mark *mark,
                   GError **error)
 {
+    if (!record_check(tenancy, tenant, error))
+        return false;
+
     const Runtime *runtime = tenancy->runtime;
     g_autofree char *name = record_name(tenant);
     g_autofree char *now = clock_timestamp();
@@ -44,8 +57,9 @@ bool record_remove(Tenancy *tenancy, const char *tenant, GError **error)
     const Runtime *runtime = tenancy->runtime;
     g_autoptr(json_t) record = record_find(tenancy, tenant);
     g_autofree char *name = record_name(tenant);
-    return !record || kube_delete(runtime->kube, &kube_config_maps, runtime->options.namespace,
-                                  name, NULL, error);
+    return !record || (record_check(tenancy, tenant, error) &&
+                       kube_delete(runtime->kube, &kube_config_maps, runtime->options.namespace,
+                                   name, NULL, error));
 }
 
 json_t *record_reduce(const json_t *config_map)

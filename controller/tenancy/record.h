@@ -12,6 +12,8 @@
 /* From the cache: its data, or NULL. The caller owns it. */
 json_t *record_find(Tenancy *tenancy, const char *tenant);
 
+/* Fails with REASON_CONFLICT if a later version of Tranche wrote it. So do the next two. */
+bool record_check(Tenancy *tenancy, const char *tenant, GError **error);
 bool record_write(Tenancy *tenancy, const char *tenant, const char *instance, const Mark *mark,
                   GError **error);
 bool record_remove(Tenancy *tenancy, const char *tenant, GError **error);

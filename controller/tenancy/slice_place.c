@@ -63,7 +63,8 @@ bool slice_check(Pass *pass, GError **error)
             "%s on instance %s has been given to another owner, so it is left alone. Ask "
             "the platform team.",
             visit->name, visit->at.instance);
-    return share_check_mark(pass, pass->name, error);
+    return share_check_mark(pass, pass->name, error) &&
+           record_check(visit->tenancy, visit->name, error);
 }
 
 bool slice_refuse_as_lost(const Pass *pass, GError **error)

@@ -77,6 +77,9 @@ static bool release(Pass *pass, GError **error)
     if (visit->mark.state == TENANT_RELEASED)
         return release_let_go(pass, error);
 
+    if (!record_check(visit->tenancy, visit->name, error))
+        return false;
+
     bool deletes = same(slice_deletion_policy(pass, &visit->mark), "Delete");
     if (tenant->foreign || !(deletes || visit_is_disposable(visit)))
         return retain(visit, error);

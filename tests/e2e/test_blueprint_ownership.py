@@ -219,7 +219,7 @@ def test_a_claim_that_cannot_be_read_is_not_overwritten(world):
     write_claim(site.cloud, json.dumps(read_claim(site.cloud) | {"format": 2}))
 
     with site.untouched():
-        site.says(site.edit(blueprint, SUBNET), "Conflict")
+        site.says(site.edit(blueprint, SUBNET), "Conflict", "a later version of Tranche")
 
 
 def test_a_claim_that_was_deleted_is_written_again(world):

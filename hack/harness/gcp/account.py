@@ -45,7 +45,7 @@ class Gcp(Cloud[Call]):
         self._identities, self._project = gate.identities, gate.project
         add_default_network(self._project.compute)
         self.keys = self.new_keys()
-        self._admin = self._admin_token(PROJECT)
+        self.admin_token = self._admin_token(PROJECT)
         self.stranger = self._admin_token("elsewhere")
         """The token of an admin of the project "elsewhere", which can have only buckets."""
 
@@ -107,7 +107,7 @@ class Gcp(Cloud[Call]):
         if method.startswith("compute."):
             parameters.setdefault("project", PROJECT)
         result = client.send(
-            self.endpoint, self._admin if token is None else token, method, parameters
+            self.endpoint, self.admin_token if token is None else token, method, parameters
         )
         if (
             token is None
