@@ -3,10 +3,12 @@
 import base64
 import re
 
+import pytest
 import yaml
 
 import drivers
-from blueprint_support import HOME, NETWORK, PATIENCE, at, combine
+from blueprint_support import BUCKET, HOME, NETWORK, PATIENCE, at, combine
+from clouds import PROVIDERS
 from service_support import Stage
 from software_support import Yard, core, manifest
 from tenancy import edit_instance, lead, message, name_of, secret_of, wait_stalled
@@ -161,3 +163,20 @@ def test_helm_and_the_api_server_get_a_blueprints_text_as_data(world):
         yard.says(refused, "VenueRefused", "cannot be the name")
     assert {each for each in yard.contents() ^ before if "tranche-claim-" not in each} == set()
     assert_nothing_was_forged(yard.operator)
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_no_name_becomes_a_pattern_in_a_policy(world, provider, tmp_path):
+    """A function is granted what it names in `access`, and on AWS a log under its own name."""
+    function = {"runtime": "python3.12", "code": "pass", "access": ["assets", "token"]}
+    secret = at("security.secret.token", {"generate": True})
+    sound = combine(HOME, BUCKET, secret, at("compute.function.hello", function))
+
+    def plan(*pieces):
+        (tmp_path / "shop.yaml").write_text(yaml.safe_dump(combine(sound, *pieces)))
+        return world.tranche("plan", tmp_path / "shop.yaml", "--simulate", provider)
+
+    assert plan().stderr == ""
+    for address in ("storage.blobstore.assets", "security.secret.token", "compute.function.hello"):
+        for name in ("shop-*", "shop-?", "shop-${aws:userid}"):
+            assert re.search(rf"{address}: .*name", plan(at(address, {"name": name})).stderr), name

@@ -104,11 +104,15 @@ def test_outputs_are_published_kept_and_withdrawn(world):
         "network": "((networking.network.core.id))",
         "note": "in ((networking.subnet.apps.zone))",
     }
-    blueprint = site.apply(SUBNET, outputs=outputs)
+    tracking = {"labels": {"app.kubernetes.io/instance": "shop"}}
+    blueprint = site.apply(SUBNET, outputs=outputs, metadata=tracking)
     published, subnet = secret_of(world, blueprint), site.cloud.one("subnets")
     wanted = {"network": subnet["VpcId"], "note": f"in {subnet['AvailabilityZone']}"}
     assert world.secret(published) == wanted
     assert blueprint["status"]["outputs"] == {"name": published["metadata"]["name"]}
+    # A GitOps tool would prune a Secret with its label, and put back a spec that was written.
+    assert published["metadata"]["labels"] == {"tranche.dev/outputs": "true"}
+    assert blueprint["metadata"]["generation"] == 1
 
     def put_right(secret):
         return secret["data"] == published["data"] and secret["metadata"].get("labels")

@@ -371,6 +371,7 @@ def test_a_new_object_does_not_look_healthy(world, kind):
         ("SliceBinding", "sliceNamespace", None, "shop"),
         ("SliceBinding", "sliceNamespace", "shop", "other"),
         ("SliceBinding", "sliceNamespace", "shop", None),
+        ("Venue", "provider", "aws", "gcp"),
         ("Venue", "region", None, "us-west-2"),
         ("Venue", "region", "us-west-2", "eu-west-1"),
         ("Venue", "region", "us-west-2", None),
