@@ -55,7 +55,7 @@ def test_metrics_are_in_prometheus_format(operator):
     samples = operator.metrics()
     assert samples["process_resident_memory_bytes"] == pytest.approx(operator.rss(), rel=0.2)
     calls = 'tranche_kubernetes_requests_total{method="POST",resource="leases",code="201"}'
-    assert samples[calls] == 1
+    assert samples[calls] == 2  # the leader's Lease, and its own
 
 
 def test_paths_and_methods(operator):

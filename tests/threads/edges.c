@@ -1,12 +1,14 @@
 /* Linked into each program that is built with ThreadSanitizer. GLib and jansson are not, so it
- * cannot see that the last to drop a reference comes after all the others. This tells it. */
-#include <glib.h>
-#include <jansson.h>
+ * cannot see the order that their reference counts and locks give. This tells it. */
+#include "common/base.h"
+
 #include <sanitizer/tsan_interface.h>
 
 void __real_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear);
 void __wrap_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear);
 void __wrap_g_ref_string_release(char *text);
+const char *__real_g_intern_string(const char *text);
+const char *__wrap_g_intern_string(const char *text);
 void __real_json_delete(json_t *json);
 void __wrap_json_delete(json_t *json);
 
@@ -30,6 +32,14 @@ void __wrap_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear)
 void __wrap_g_ref_string_release(char *text)
 {
     __wrap_g_atomic_rc_box_release_full(text, NULL);
+}
+
+/* In place of GLib's own lock. */
+const char *__wrap_g_intern_string(const char *text)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    LOCKED(&mutex);
+    return __real_g_intern_string(text);
 }
 
 void __wrap_json_delete(json_t *json)
