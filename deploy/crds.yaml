@@ -1506,6 +1506,15 @@ spec:
               observedGeneration: -1
             description: What the operator last saw. Only the operator writes it.
             properties:
+              begun:
+                additionalProperties:
+                  maxLength: 262144
+                  type: string
+                description: The purge or release that is under way. After a restart
+                  it tells data that this request has removed from data that was never
+                  there.
+                maxProperties: 8
+                type: object
               capacity:
                 description: Places, over all instances.
                 properties:

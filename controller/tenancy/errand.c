@@ -38,6 +38,40 @@ bool errand_visit(const Errand *errand, const char *instance, Visit *visit, GErr
                        visit->name, instance));
 }
 
+static bool has_begun(const Errand *errand)
+{
+    return same(json_text(json_at(errand->pass->status, "begun"), errand->annotation),
+                errand->value);
+}
+
+bool errand_note_start(const Errand *errand, GError **error)
+{
+    if (has_begun(errand))
+        return true;
+    json_put_text(json_child(errand->pass->status, "begun"), errand->annotation, errand->value);
+    return pass_save_status(errand->pass, NULL, error);
+}
+
+bool errand_has_finished(const Errand *errand)
+{
+    Location at = {0};
+    ledger_locate(errand->ledger, errand->tenant, NULL, true, &at);
+    bool is_blind = at.blind;
+    location_clear(&at);
+    return has_begun(errand) && !is_blind;
+}
+
+/* Lends what is remembered of this request. */
+static json_t *notes_of(Ledger *ledger, const ErrandKind *kind, const char *value)
+{
+    json_t *notes = json_child(ledger_errand_notes(ledger), kind->request->annotation);
+    if (!same(json_text(notes, "value"), value)) {
+        json_object_clear(notes);
+        json_put_text(notes, "value", value);
+    }
+    return notes;
+}
+
 static bool run(Pass *pass, Ledger *ledger, const ErrandKind *kind, const char *value,
                 GError **error)
 {
@@ -54,32 +88,53 @@ static bool run(Pass *pass, Ledger *ledger, const ErrandKind *kind, const char *
     g_autoptr(json_t) service = ledger_service(ledger);
     g_autofree char *tenant =
         count == 4 ? tenant_name(ledger_type(ledger), service, parts[2], parts[3]) : NULL;
-    const Errand errand = {pass, ledger, value, parts[2], tenant ? parts[3] : NULL, tenant};
+    const Errand errand = {
+        pass, ledger, kind->request->annotation, value, parts[2], tenant ? parts[3] : NULL, tenant};
     if (!kind->needs_tenant)
         return kind->run(&errand, error);
 
-    /* The echo may have to wait for a later pass, which would no longer find the tenant. */
-    json_t *done = ledger_errands_done(ledger);
-    if (!same(json_text(done, kind->request->annotation), value) && !kind->run(&errand, error))
+    /* The echo may have to wait for a later pass, by which the name may be another tenant's. */
+    json_t *notes = notes_of(ledger, kind, value);
+    if (!json_flag(notes, "done") && !kind->run(&errand, error))
         return false;
-    json_put_text(done, kind->request->annotation, value);
+    json_object_set_new(notes, "done", json_true());
     return true;
+}
+
+static bool may_pass(json_t *notes, const GError *failure)
+{
+    if (failure->domain != REASON || reason_is(failure, REASON_PENDING))
+        return true;
+    if (!reason_is(failure, REASON_INSTANCE_UNREACHABLE) && !reason_is(failure, REASON_RETRYING))
+        return false;
+    Micros since = json_int_or(notes, "failing", clock_now());
+    json_object_set_new(notes, "failing", json_integer(since));
+    return clock_now() < since + SERVER_PATIENCE;
+}
+
+static void answer(Pass *pass, const ErrandKind *kind, const GError *refusal)
+{
+    json_t *begun = json_incref(json_child(pass->status, "begun"));
+    json_object_del(begun, kind->request->annotation);
+    json_put_filled(pass->status, "begun", begun);
+    pass_answer(pass, kind->request, refusal);
 }
 
 void errands_run(Pass *pass, Ledger *ledger)
 {
     for (const ErrandKind *kind = kinds; kind->run; kind++) {
-        const char *value = pass_request(pass, kind->request);
+        /* A copy, since saving status replaces the object. */
+        g_autofree char *value = g_strdup(pass_request(pass, kind->request));
         if (!value)
             continue;
 
         g_autoptr(GError) failure = NULL;
         if (!run(pass, ledger, kind, value, &failure) &&
-            (failure->domain != REASON || reason_is(failure, REASON_PENDING))) {
+            may_pass(notes_of(ledger, kind, value), failure)) {
             /* It may wait at a lane, and then the job may enter no other. */
             job_again(pass->job, 200 * MILLISECOND);
             return;
         }
-        pass_answer(pass, kind->request, failure);
+        answer(pass, kind, failure);
     }
 }

@@ -13,7 +13,7 @@ extern const RequestKind purge_request, release_request, import_request;
 typedef struct {
     Pass *pass; /* over the SharedService */
     Ledger *ledger;
-    const char *value;
+    const char *annotation, *value;
     const char *namespace, *name; /* of the Slice; NULL if it names none */
     char *tenant;                 /* ... and its name on the server */
 } Errand;
@@ -24,8 +24,14 @@ void errands_run(Pass *pass, Ledger *ledger);
 /* For a tenant, or a copy of it, on one instance. It fails unless the tenant has a mark there. */
 bool errand_visit(const Errand *errand, const char *instance, Visit *visit, GError **error);
 
+/* For one whose effect leaves no trace on the server. It notes in status that it has found its
+ * tenant, before it changes that. */
+bool errand_note_start(const Errand *errand, GError **error);
+/* When its tenant is not found: whether that is its own work, from before a crash. */
+bool errand_has_finished(const Errand *errand);
+
 /* Each is safe to repeat, and true when it is done. After REASON_PENDING or a FAULT it is run
- * again soon. Any other REASON is its refusal. */
+ * again soon, and for a short while after a server has failed. Any other REASON is its refusal. */
 bool errand_purge(const Errand *errand, GError **error);
 bool errand_release(const Errand *errand, GError **error);
 bool errand_import(const Errand *errand, GError **error);

@@ -222,7 +222,7 @@ Ledger *ledger_new(Tenancy *tenancy, const Service *type, const json_t *service)
         .tickets = tickets_new(),
         .prospects = g_array_new(FALSE, FALSE, sizeof(Prospect)),
         .pool_notes = json_object(),
-        .errands_done = json_object(),
+        .errand_notes = json_object(),
         .survey_kind = SURVEY_READ,
     };
     /* Status remembers an instance that was removed with tenants on it. */
@@ -251,7 +251,7 @@ static void ledger_clear(void *data)
     g_array_unref(ledger->prospects);
     json_decref(ledger->prospects_source);
     json_decref(ledger->pool_notes);
-    json_decref(ledger->errands_done);
+    json_decref(ledger->errand_notes);
     g_free(ledger->occasion);
     g_free(ledger->name);
 }
@@ -293,9 +293,9 @@ json_t *ledger_service(Ledger *ledger)
     return json_incref(ledger->service);
 }
 
-json_t *ledger_errands_done(Ledger *ledger)
+json_t *ledger_errand_notes(Ledger *ledger)
 {
-    return ledger->errands_done;
+    return ledger->errand_notes;
 }
 
 Reason instance_trouble(const Ledger *ledger, const Instance *instance)

@@ -30,8 +30,11 @@ const Service *ledger_type(const Ledger *ledger);
  * in spec.restoreSources. */
 json_t *ledger_service(Ledger *ledger);
 
-/* Lends the last request of each kind that was carried out, to the service's reconciler alone. */
-json_t *ledger_errands_done(Ledger *ledger);
+/* How long a server may go on failing at what is asked of it only once. A lost reply is no "no". */
+#define SERVER_PATIENCE (2 * SECOND)
+
+/* Lends what is remembered of the last request of each kind, to the service's reconciler alone. */
+json_t *ledger_errand_notes(Ledger *ledger);
 
 /* Where a tenant is. The holder owns each field. */
 typedef struct {

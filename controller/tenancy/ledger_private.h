@@ -58,7 +58,7 @@ struct Ledger {
     GArray *prospects; /* of Prospect, with the promises to the tickets that wait */
     json_t *prospects_source;
     json_t *pool_notes;
-    json_t *errands_done;
+    json_t *errand_notes;
 
     char *occasion;
     unsigned round;

@@ -180,6 +180,11 @@ bool ledger_survey_end(Ledger *ledger, const char *instance_name, Link *link, co
     return changed;
 }
 
+static bool has_just_failed(const Instance *instance)
+{
+    return instance->trouble && clock_now() < instance->troubled_since + SERVER_PATIENCE;
+}
+
 bool ledger_await_surveys(Ledger *ledger, const char *occasion, SurveyKind kind)
 {
     LOCKED(&ledger->mutex);
@@ -195,7 +200,9 @@ bool ledger_await_surveys(Ledger *ledger, const char *occasion, SurveyKind kind)
     array_each (Instance, instance, ledger->listed) {
         if (is_new)
             survey_soon(ledger, instance);
-        done &= instance->ended >= instance->due;
+        /* Nothing comes after a vacating to make up for it. */
+        done &= instance->ended >= instance->due &&
+                !(kind == SURVEY_VACATE && has_just_failed(instance));
     }
     return done;
 }

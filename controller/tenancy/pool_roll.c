@@ -6,6 +6,7 @@
 #include "controller/runtime/events.h"
 #include "controller/runtime/succession.h"
 
+#define FIRST_HOLD (250 * MILLISECOND) /* the cause may be one lost reply */
 #define LONGEST_HOLD (30 * SECOND)
 
 static void member_free(void *data)
@@ -88,14 +89,16 @@ void pool_clear(Pool *pool)
 
 void pool_note(Pool *pool, const char *key, const GError *failure)
 {
+    Micros last = json_int_or(json_object_get(pool->notes, key), "hold", 0);
     json_object_del(pool->notes, key);
     if (!failure)
         return;
-    Micros hold = MIN(pool->pass->runtime->options.drift_interval, LONGEST_HOLD);
+    Micros longest = MIN(pool->pass->runtime->options.drift_interval, LONGEST_HOLD);
+    Micros hold = MIN(last ? 2 * last : FIRST_HOLD, longest);
     if (reason_is(failure, REASON_VENUE_NOT_FOUND))
         hold = MIN(hold, SECOND); /* asking costs no call */
-    json_t *note = json_pack("{si sI sO}", "reason", failure->code, "until",
-                             (json_int_t)clock_now() + hold, "occasion", pool->occasion);
+    json_t *note = json_pack("{si sI sI sO}", "reason", failure->code, "hold", (json_int_t)hold,
+                             "until", (json_int_t)clock_now() + hold, "occasion", pool->occasion);
     json_put_text(note, "message", failure->message);
     json_object_set_new(pool->notes, key, note);
     job_again(pool->pass->job, hold);

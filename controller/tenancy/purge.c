@@ -56,12 +56,15 @@ bool errand_purge(const Errand *errand, GError **error)
     g_ptr_array_extend_and_steal(holders,
                                  ledger_holders(errand->ledger, errand->tenant, TENANT_RETAINED));
     if (!holders->len)
-        return reason_set(error, REASON_SLICE_NOT_FOUND,
+        return errand_has_finished(errand) ||
+               reason_set(error, REASON_SLICE_NOT_FOUND,
                           "No instance that can be read has retained data of %s.", slice);
     if (transits_is_running(tenancy->transits, slice))
         return reason_set(error, REASON_IN_USE, "%s is being moved. Ask again when that is done.",
                           slice);
 
+    if (!errand_note_start(errand, error))
+        return false;
     array_each (char, holder, holders)
         if (!purge_on(errand, holder, error))
             return false;

@@ -100,7 +100,7 @@ bool errand_release(const Errand *errand, GError **error)
     g_autofree char *instance = g_strdup(at.instance);
     location_clear(&at);
     if (!instance)
-        return json_flag(slice, "status.released") ||
+        return json_flag(slice, "status.released") || errand_has_finished(errand) ||
                reason_set(error, REASON_SLICE_NOT_FOUND,
                           "No instance that can be read has a tenant of %s. Check the name.", key);
 
@@ -110,6 +110,7 @@ bool errand_release(const Errand *errand, GError **error)
     Mark released = visit.mark;
     released.state = TENANT_RELEASED;
     return (visit.mark.state == TENANT_RELEASED ||
-            (check_releasable(&visit, key, error) && visit_write_mark(&visit, &released, error))) &&
+            (check_releasable(&visit, key, error) && errand_note_start(errand, error) &&
+             visit_write_mark(&visit, &released, error))) &&
            release_finish(&visit, error);
 }

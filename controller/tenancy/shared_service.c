@@ -91,7 +91,7 @@ static bool service_dissolve_pool(Pass *pass, GError **error)
     return !state->ledger || pool_dissolve(pass, state->ledger, error);
 }
 
-/* One try on each instance. A server that is down, or has retained tenants, keeps the claim. */
+/* A server that stays down, or has retained tenants, keeps the claim. */
 static bool service_vacate(Pass *pass, GError **error)
 {
     const ServiceState *state = pass->state;

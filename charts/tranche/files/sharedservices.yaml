@@ -629,6 +629,13 @@ spec:
                   tranche import sets it, to fill status.unmarked.
                 type: string
                 maxLength: 262144
+              begun:
+                description: >-
+                  The purge or release that is under way. After a restart it tells data that this
+                  request has removed from data that was never there.
+                type: object
+                maxProperties: 8
+                additionalProperties: {type: string, maxLength: 262144}
               refusals:
                 description: Why the last purge, release, takeover or import was not done, if it was not.
                 type: object
