@@ -1,9 +1,12 @@
 """A PostgreSQL server with an admin that is no superuser, as a cloud provides one."""
 
+import hashlib
+import hmac
 import secrets
 import shutil
 import signal
 import sys
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -66,12 +69,23 @@ def _programs(version: int) -> Path:
     return clone / "bin"
 
 
+def _quick_verifier(password: str) -> str:
+    """With one iteration of SCRAM. The usual 4,096 are most of what a test's look costs."""
+    salt = secrets.token_bytes(16)
+    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
+    client, server = (
+        hmac.digest(salted, who + b" Key", "sha256") for who in (b"Client", b"Server")
+    )
+    parts = (b64encode(part).decode() for part in (salt, hashlib.sha256(client).digest(), server))
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*parts)
+
+
 @cache
 def _template(version: int, durable: bool) -> tuple[Path, str]:
     """A data folder to copy, which is much quicker than initdb, and its superuser's password."""
     folder = sandbox.new_folder(f"initdb-{version}")
     password = secrets.token_hex(16)
-    (folder / "password").write_text(password)
+    (folder / "password").write_text(_quick_verifier(password))
     sandbox.hand_over(folder)
     run(
         [
