@@ -259,6 +259,18 @@ class ApiProxy(ThreadingHTTPServer):
             if not exchange.over:
                 exchange.cut()
 
+    def hang_up(self) -> None:
+        """Forgets the requests so far, and ends the watches of a client that has died.
+
+        Each would otherwise keep two descriptors and a thread until its next event.
+        """
+        self.cut()
+        with self._lock:
+            self._exchanges.clear()
+            for rule in self._rules:
+                if rule.times is None:
+                    rule.matched.clear()
+
     def _choose(self, exchange: Exchange) -> Action:
         with self._lock:
             self._exchanges.append(exchange)

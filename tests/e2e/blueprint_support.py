@@ -100,12 +100,20 @@ class Site:
     outlasts every test.
     """
 
-    def __init__(self, world, window="10m", drift_interval=f"{ROUND}s", cloud=None, **venue_spec):
+    def __init__(
+        self,
+        world,
+        window="10m",
+        drift_interval=f"{ROUND}s",
+        cloud=None,
+        options=None,
+        **venue_spec,
+    ):
         self.world = world
         self.cloud = cloud or world.aws()
-        self.operator = lead(
-            world, drift_interval=drift_interval, arguments=["--visibility-window", window]
-        )
+        arguments = ["--visibility-window", window]
+        options = {"drift_interval": drift_interval, "arguments": arguments, **(options or {})}
+        self.operator = lead(world, **options)
         self.venue = self.ready(world.venue(self.cloud, **venue_spec))
 
     # Blueprints

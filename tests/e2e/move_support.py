@@ -4,6 +4,9 @@ import threading
 from contextlib import contextmanager, suppress
 from itertools import count
 
+import pytest
+
+from drivers import Refused
 from harness.objects import is_ready
 from harness.waiting import wait_for
 from service_support import succeeds
@@ -18,6 +21,12 @@ def phase(slice_):
 
 def is_on(slice_, instance):
     return is_ready(slice_) and slice_["status"]["instance"] == instance and not phase(slice_)
+
+
+def assert_only_reads(yard, reader):
+    assert yard.sql(reader, "SELECT count(*) FROM journal")[0] > 0
+    with pytest.raises(Refused):
+        yard.sql(reader, "DELETE FROM journal")
 
 
 class Yard:
@@ -81,7 +90,7 @@ class Yard:
     def wait_on(self, slice_, instance, *bindings):
         """Until it is settled there, and these bindings' Secrets say so too."""
         __tracebackhide__ = True
-        world, port = self.world, str(self.servers[instance].port)
+        world, port = self.world, str(self.proxies[instance].tenant_port)
         found = world.wait_until(slice_, lambda o: is_on(o, instance), f"to be on {instance}")
         assert world.secret(slice_)["port"] == port
         for each in bindings:
@@ -114,20 +123,20 @@ class Yard:
 class Writer:
     """Adds rows without a pause, and rereads its Secret only when its session fails."""
 
-    def __init__(self, yard, holder):
-        self._yard, self._holder = yard, holder
+    def __init__(self, yard, holder, pause=0.002):
+        self._yard, self._holder, self._pause = yard, holder, pause
         self._numbers = count(1)
         self._stop = threading.Event()
         self.acknowledged = []
         yard.sql(holder, "CREATE TABLE journal (n INT PRIMARY KEY)")
 
     def _run(self):
-        while not self._stop.wait(0.02):
+        while not self._stop.wait(10 * self._pause):
             with (
                 suppress(Exception),
                 self._yard.driver.connected(self._yard.world.secret(self._holder)) as connection,
             ):
-                while not self._stop.wait(0.002):
+                while not self._stop.wait(self._pause):
                     number = next(self._numbers)
                     connection.cursor().execute(f"INSERT INTO journal VALUES ({number})")
                     self.acknowledged.append(number)

@@ -29,6 +29,14 @@ def ask(world, obj, *annotations):
     return lambda o: is_ready(o) and all(o["status"].get(ECHOES[a]) == token for a in annotations)
 
 
+def ask_errand(world, service, errand, slice_):
+    """As the command of that name does. Returns a check of the service: has it answered?"""
+    named = slice_["metadata"]
+    request = "/".join([service["metadata"]["uid"], unique("n"), named["namespace"], named["name"]])
+    world.annotate(service, f"tranche.dev/{errand}", request)
+    return lambda o: o["status"].get(f"lastHandled{errand.title()}") == request
+
+
 class Stage:
     """An operator and a SharedService on a driver's server. It notes each password that it sees."""
 

@@ -10,6 +10,7 @@ It knows no protocol: a call is all that a client sends before the server next s
 pipeline is one call, and each step of a login is one.
 """
 
+import os
 import socket
 import socketserver
 import threading
@@ -23,11 +24,15 @@ from harness.waiting import readable
 class Trap:
     """Holds a call, or its reply, until `released`. Then it cuts that connection, or `resumes`."""
 
-    countdown: int
     delivers: bool
     resumes: bool = False
+    countdown: int = 1
     when: object = None
     call: bytes = b""
+    substitute: bytes = b""
+    """What the server gets in the place of a call that resumes."""
+    last_words: bytes = b""
+    """What the client gets before a call that was not delivered is cut."""
     sprung: threading.Event = field(default_factory=threading.Event)
     released: threading.Event = field(default_factory=threading.Event)
 
@@ -38,6 +43,18 @@ class Trap:
         return self.resumes
 
 
+def _is_from_this_process(address):
+    for descriptor in os.listdir("/proc/self/fd"):  # noqa: PTH208
+        with suppress(OSError):
+            borrowed = socket.socket(fileno=int(descriptor))
+            try:
+                if borrowed.getsockname() == address:
+                    return True
+            finally:
+                borrowed.detach()
+    return False
+
+
 class _Relay(socketserver.BaseRequestHandler):
     def handle(self):
         with suppress(OSError), socket.create_connection(self.server.target) as upstream:
@@ -46,24 +63,31 @@ class _Relay(socketserver.BaseRequestHandler):
             self._relay(self.request, upstream)
 
     def _relay(self, client, upstream):
-        call = trap = None
+        is_the_tests = self.server.carries_tenants and _is_from_this_process(self.client_address)
+        greeting = call = trap = None
         while True:
             source = readable(client, upstream)[0]
-            if not (data := source.recv(1 << 16)):
+            data = source.recv(1 << 16)
+            # A call that closes the connection gets no reply.
+            is_over = source is upstream or not data
+            if is_over and trap and trap.delivers and not trap.hold():
+                return
+            if not data:
                 return
             if source is upstream:
-                if trap and trap.delivers and not trap.hold():
-                    return
                 call = trap = None
                 client.sendall(data)
                 continue
             if call:
                 call += data
-            else:
+            elif not is_the_tests:
                 call = bytearray(data)
-                trap = self.server.record(call)
-                if trap and not trap.delivers and not trap.hold():
-                    return
+                greeting = greeting or call
+                if (trap := self.server.record(call, greeting)) and not trap.delivers:
+                    if not trap.hold():
+                        client.sendall(trap.last_words)
+                        return
+                    data = trap.substitute or data
             upstream.sendall(data)
 
 
@@ -73,6 +97,10 @@ class TcpProxy(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
     relay = _Relay
+    carries_tenants = False
+    """If set, tenants come this way too, and the test's own connections are not recorded."""
+    tap = None
+    """If set, it gets each call's first bytes and its connection's first call, and gives a Trap."""
 
     def __init__(self, server):
         super().__init__((server.host, 0), self.relay)
@@ -84,13 +112,20 @@ class TcpProxy(socketserver.ThreadingTCPServer):
         self._trap = None
 
     def instance(self, world, **fields):
-        """An instance whose admin goes through the proxy, and whose tenants do not."""
-        return world.instance(self._server, **self._server.instance_via(self.port), **fields)
+        """An instance whose admin goes through the proxy."""
+        via = self._server.instance_via(self.port)
+        if self.carries_tenants:
+            via.pop("endpoint", None)
+        return world.instance(self._server, **via, **fields)
+
+    @property
+    def tenant_port(self):
+        return self.port if self.carries_tenants else self._server.port
 
     def arm(self, nth, delivers, resumes=False, when=None):
         """Sets a Trap for the nth call from now, of those whose first bytes satisfy `when`."""
         with self._lock:
-            self._trap = Trap(nth, delivers, resumes, when)
+            self._trap = Trap(delivers, resumes, nth, when)
             return self._trap
 
     def disarm(self):
@@ -101,10 +136,12 @@ class TcpProxy(socketserver.ThreadingTCPServer):
             trap.released.set()
         return bool(trap and trap.call)
 
-    def record(self, call):
+    def record(self, call, greeting=None):
         """Returns the trap, if this call springs it."""
         with self._lock:
             self.calls.append(call)
+            if self.tap:
+                return self.tap(call, greeting)
             trap = self._trap
             if not trap or (trap.when and not trap.when(call)):
                 return None

@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from functools import partial
-from itertools import count
 
 import pytest
 import yaml
@@ -20,9 +19,8 @@ from adoption_support import (
     unmarked,
 )
 from harness.objects import is_ready, reason
-from service_support import END_OVERLAP, KEY, ROTATE, VALUE, Stage, succeeds
+from service_support import END_OVERLAP, KEY, ROTATE, VALUE, Stage
 from tenancy import (
-    crash,
     edit_instance,
     message,
     name_of,
@@ -252,32 +250,3 @@ def test_only_a_purge_drops_what_was_adopted(world, driver):
     wait_capacity(world, stage.service, used=0, retained=0)
     assert driver.marks() == set()
     assert name not in unmarked(stage)
-
-
-@pytest.mark.long
-@pytest.mark.timeout(1800)
-@each_that_adopts()
-def test_an_adoption_ends_well_wherever_the_operator_is_killed(world, driver, proxy):
-    """It dies just after each change in turn, which is also just before the next."""
-    stage = Stage(world, driver, proxy.instance(world), drift_interval="1h")
-    for nth in count(1):
-        name = f"trade{nth}"
-        old = plant(driver, name)
-        trap = proxy.arm(nth, delivers=True, when=driver.is_write)
-        orders = adopt(stage, name, name)
-        world.wait_until(orders, lambda o, t=trap: t.sprung.is_set() or is_ready(o), "to begin")
-        if trap.sprung.is_set():
-            crash(world, stage.operator)
-            assert driver.read(old, KEY) == VALUE
-        if not proxy.disarm():
-            break
-        stage.operator.start()
-
-        secret = stage.secret(world.wait_ready(orders))
-        assert secret[driver.data_key] == name
-        stage.assert_serves(orders)
-        assert succeeds(driver.write, old, KEY, "blue")
-        release(stage, orders)
-        assert driver.marks() == set()
-        world.delete(orders)
-    assert nth > 2

@@ -1,25 +1,19 @@
 """Any step may be the last: kills, lost replies and resources that are slow to appear."""
 
-from collections import Counter
-
 import pytest
 from botocore import xform_name
 
-from aws_support import survey
 from blueprint_support import (
     BUCKET,
     DISK,
-    FIREWALL,
     NAT_SUBNET,
     NETWORK,
     PATIENCE,
     PUBLIC_SUBNET,
     SUBNET,
     VM,
-    VM_WITH_SECRET,
     Site,
     at,
-    combine,
     waiting_for,
 )
 from harness.objects import reason
@@ -36,12 +30,12 @@ CREATES = {
 UNDOING = "Delete*|Terminate*|Release*|Detach*|Disassociate*|Deregister*"
 
 
-def kill_before(site, action, skip=0):
-    return killer(site, site.cloud.hold(action, committed=False, skip=skip))
+def kill_before(site, action):
+    return killer(site, site.cloud.hold(action, committed=False))
 
 
-def kill_after(site, action, skip=0):
-    return killer(site, site.cloud.hold(action, committed=True, skip=skip))
+def kill_after(site, action):
+    return killer(site, site.cloud.hold(action, committed=True))
 
 
 def killer(site, hold):
@@ -53,8 +47,8 @@ def killer(site, hold):
     return strike
 
 
-def lose_reply(site, action, skip=0):
-    fault = site.cloud.drop(action, skip=skip)
+def lose_reply(site, action):
+    fault = site.cloud.drop(action)
     return lambda: wait_for(lambda: fault.struck, f"a call of {action}", PATIENCE)
 
 
@@ -209,63 +203,3 @@ def test_an_edit_after_a_lost_reply_makes_no_second_vm(world):
 
     assert_made_once(site, blueprint, "instances")
     assert site.cloud.one("instances")["Tags"]["stage"] == "test"
-
-
-SHOP = combine(
-    FIREWALL,
-    VM_WITH_SECRET,
-    NAT_SUBNET,
-    BUCKET,
-    at("networking.subnet.front", "{network: core, range: 10.8.2.0/24, scope: public}"),
-    at("networking.service.web", "{port: 80, protocol: http}"),
-    at("networking.balancer.edge", "{network: core, scope: public}"),
-    at("compute.vm.server", "{disks: {data: {size: 10 GB}}, nics: {main: {provides: web}}}"),
-)
-SHARES = 4
-
-
-def shape(cloud):
-    """How many there are of each kind, and of each list of things that they hold."""
-    counts = Counter()
-    for kind, resources in survey(cloud).items():
-        counts[kind] = len(resources)
-        for resource in resources:
-            lists = {key: held for key, held in resource.items() if isinstance(held, list | dict)}
-            counts.update({f"{kind}.{key}": len(held) for key, held in lists.items()})
-    return +counts
-
-
-def numbered(actions):
-    """Each write as (action, how many such came before), which no order of the steps changes."""
-    return [(action, n) for action, count in sorted(Counter(actions).items()) for n in range(count)]
-
-
-@pytest.mark.long
-@pytest.mark.timeout(1800)
-@pytest.mark.parametrize("share", range(SHARES))
-@pytest.mark.parametrize("mishap", [kill_before, kill_after, lose_reply])
-def test_every_write_of_an_apply_and_a_deletion_may_be_the_last(world, mishap, share):
-    site = Site(world, window="2s", drift_interval="2s")
-    cloud = site.cloud
-    blueprint = site.apply(SHOP, name="shop")
-    whole, making, since = shape(cloud), numbered(site.written()), cloud.mark()
-    undone = len(cloud.calls(UNDOING))
-    site.delete_without_trace(blueprint)
-    removing = numbered(site.written(since))
-    assert min(len(making), len(removing)) > 15
-
-    for turn in range(share, max(len(making), len(removing)), SHARES):
-        make, remove = making[turn % len(making)], removing[turn % len(removing)]
-        print(f"at {make} and {remove}")
-        strike, since = mishap(site, *make), cloud.mark()
-        blueprint = site.create(SHOP, name="shop")
-        strike()
-        site.ready(blueprint)
-        assert shape(cloud) == whole
-        assert len(cloud.calls(UNDOING, since)) == undone
-
-        strike = mishap(site, *remove)
-        world.delete(blueprint, wait=False)
-        strike()
-        site.gone(blueprint)
-        assert site.census() == {}

@@ -1,26 +1,10 @@
 """On each type that can, a move loses nothing, whatever happens in the middle of it."""
 
-import random
-import threading
-from itertools import count
-
-import pytest
-
 import routes
-from api_proxy import ApiProxy
-from drivers import Refused
 from harness.objects import condition, is_ready, reason
 from harness.waiting import stays, wait_for
-from move_support import NEW, OLD, Writer, is_on, phase
-from tenancy import message, name_of, on, recheck, wait_capacity, wait_message
-
-PLACES = (OLD, NEW, "api")
-
-
-def assert_only_reads(yard, reader):
-    assert yard.sql(reader, "SELECT count(*) FROM journal")[0] > 0
-    with pytest.raises(Refused):
-        yard.sql(reader, "DELETE FROM journal")
+from move_support import NEW, OLD, Writer, assert_only_reads, is_on, phase
+from tenancy import message, name_of, on, recheck, wait_message
 
 
 @routes.each(is_chief=True)
@@ -204,93 +188,3 @@ def test_a_drain_keeps_to_capacity_selectors_and_its_pace(world, yard):
     world.patch(yard.service, spec={"instances": instances})
     wait_for(lambda: moved() == 3, "the third to follow")
     wait_message(world, yard.service, f"Slices left: 1. One is {yard.key(pinned)}")
-
-
-class Assassin:
-    """Kills the operator when one of its changes has taken effect, and before it hears of that."""
-
-    def __init__(self, yard, api):
-        self._yard, self._api = yard, api
-        self._path = f"/namespaces/{yard.world.namespace}/(secrets|slice)"
-        yard.open(kubeconfig=api.kubeconfig(), drift_interval="200ms")
-        self._empty = yard.contents()
-
-    def _changes(self):
-        yard = self._yard
-        made = {
-            name: sum(map(yard.driver.is_write, list(proxy.calls)))
-            for name, proxy in yard.proxies.items()
-        }
-        return made | {"api": len(self._api.requests("POST|PUT|PATCH", self._path))}
-
-    def _arm(self, place, nth):
-        """Returns an event that says when to strike, and a function that disarms."""
-        if place != "api":
-            proxy = self._yard.proxies[place]
-            return proxy.arm(nth, True, when=self._yard.driver.is_write).sprung, proxy.disarm
-        calls, sprung, released = count(1), threading.Event(), threading.Event()
-        rule = self._api.on(
-            "POST|PUT|PATCH",
-            self._path,
-            lambda exchange: (exchange.forward(), sprung.set(), released.wait(60)),
-            1,
-            lambda _: next(calls) == nth,
-        )
-        return sprung, lambda: (rule.remove(), released.set())
-
-    def drain(self, place="api", nth=0):
-        """Moves a new Slice. Returns whether it struck, and how many changes each place saw."""
-        print(f"killed after change {nth} to {place}")
-        yard, world = self._yard, self._yard.world
-        world.wait_ready(yard.set_states(old="Active", new="Cordoned"))
-        orders = yard.furnished()
-        reader = world.wait_ready(world.binding(orders, access="ReadOnly"))
-        stock, old = yard.stock(orders), [world.secret(each) for each in (orders, reader)]
-
-        def has_arrived():
-            return is_on(world.get(orders), NEW) and world.secret(reader) != old[1]
-
-        with Writer(yard, orders).running():
-            before = self._changes()
-            sprung, disarm = self._arm(place, nth)
-            yard.drain()
-            wait_for(lambda: sprung.is_set() or has_arrived(), "the step, or the end", 60)
-            struck = sprung.is_set()
-            yard.restart(disarm) if struck else disarm()
-            yard.wait_on(orders, NEW, reader)
-            changes = {name: made - before[name] for name, made in self._changes().items()}
-
-        assert yard.stock(orders) == stock
-        yard.route.assert_works(yard.driver, world.secret(orders))
-        assert_only_reads(yard, reader)
-        assert not any(map(yard.admits, old))
-        world.delete(reader)
-        world.delete(orders)
-        wait_for(lambda: yard.contents() == self._empty, "both servers to be as they were")
-        wait_capacity(world, yard.service, used=0, retained=0)
-        return struck, changes
-
-
-@pytest.fixture
-def assassin(cluster, yard):
-    with ApiProxy(cluster) as api:
-        yield Assassin(yard, api)
-        yard.operator.stop()
-
-
-@routes.each()
-def test_a_drain_survives_a_kill_at_some_steps(yard, assassin):
-    chance = random.Random(yard.route.name)
-    _, changes = assassin.drain()
-    # The last few are the switch. Their number varies a little with what the caches know.
-    for place, nth in [(OLD, changes[OLD] - 1), (NEW, chance.randint(1, changes[NEW] - 3))]:
-        assert assassin.drain(place, nth)[0]
-
-
-@pytest.mark.long
-@pytest.mark.timeout(3600)
-@routes.each()
-@pytest.mark.parametrize("place", PLACES)
-def test_a_drain_survives_a_kill_at_each_step(assassin, place):
-    beyond = next(nth for nth in count(1) if not assassin.drain(place, nth)[0])
-    assert beyond > 3

@@ -1,18 +1,15 @@
 """MySQL and MariaDB: drops that are held up, changes that are cut short, and a paused leader."""
 
 from contextlib import suppress
-from itertools import count
 
 import pymysql
-import pytest
 
 from drivers import Refused
-from harness.objects import is_ready, reason
 from harness.waiting import wait_for
 from mysql_support import both, realm_of, usual
 from postgresql_support import repeating
-from service_support import KEY, VALUE, Stage, succeeds
-from tenancy import crash, expire, lead, wait_capacity, wait_stalled
+from service_support import KEY, VALUE, Stage
+from tenancy import expire, lead, wait_capacity, wait_stalled
 
 
 def prepare(driver, secret, xid, table=KEY):
@@ -146,77 +143,3 @@ def test_what_was_made_but_not_yet_recorded_is_finished(world, driver):
     wait_for(lambda: stage.admits(secret), "the login to work")
     assert driver.sql(secret, "SELECT @@character_set_database") == ["utf8mb4"]
     stage.finish(orders)
-
-
-def live_through(stage, tend):
-    """A life with each kind of change in it. `tend` is called during each wait."""
-    world, driver = stage.world, stage.driver
-
-    def ready(obj):
-        return stage.secret(world.wait_until(obj, lambda o: tend() or is_ready(o), "to be Ready"))
-
-    def delete(obj):
-        world.delete(obj, wait=False)
-        name = obj["metadata"]["name"]
-        wait_for(
-            lambda: (
-                tend()
-                or all(
-                    o["metadata"]["name"] != name
-                    for o in world.api.list(obj["kind"], world.namespace)
-                )
-            ),
-            lambda: f"{name} to go, but it is {reason(world.get(obj))}",
-        )
-
-    orders = world.slice(stage.service, "orders", deletionPolicy="Retain")
-    driver.write(ready(orders), KEY, VALUE)
-    binding = world.binding(orders)
-    secret = ready(binding)
-    driver.sql(secret, f"CREATE VIEW seen AS SELECT value FROM {KEY}")
-    ready(world.patch(binding, spec={"access": "ReadOnly"}))
-    assert not succeeds(driver.write, secret, KEY, "blue")
-    delete(binding)
-    assert not stage.admits(secret)
-    delete(orders)
-    orders = world.slice(stage.service, "orders")
-    assert driver.sql(ready(orders), "SELECT * FROM seen") == [VALUE]
-    delete(orders)
-
-
-def survives(stage, proxy, nth, delivers, kills):
-    """Returns whether there was an nth write."""
-    before = stage.driver.contents()
-    trap = proxy.arm(nth, delivers, when=stage.driver.is_write)
-
-    def tend():
-        if trap.sprung.is_set() and not trap.released.is_set():
-            print(f"write {nth}: {bytes(trap.call[5:90])}")
-            if kills:
-                crash(stage.world, stage.operator)
-            trap.released.set()
-            if kills:
-                stage.operator.start()
-
-    live_through(stage, tend)
-    assert stage.driver.contents() == before
-    return proxy.disarm()
-
-
-@usual
-def test_a_lost_reply_and_a_kill_leave_nothing_behind(world, driver, proxy):
-    stage = Stage(world, driver, proxy.instance(world))
-    assert survives(stage, proxy, 1, delivers=True, kills=False)
-    assert survives(stage, proxy, 2, delivers=True, kills=True)
-    stage.finish()
-
-
-@pytest.mark.long
-@pytest.mark.timeout(1800)
-@usual
-@pytest.mark.parametrize("delivers", [False, True], ids=["before", "after"])
-@pytest.mark.parametrize("kills", [False, True], ids=["cut", "killed"])
-def test_any_write_may_be_the_last(world, driver, proxy, delivers, kills):
-    stage = Stage(world, driver, proxy.instance(world))
-    assert next(n for n in count(1) if not survives(stage, proxy, n, delivers, kills)) > 15
-    stage.finish()

@@ -1,21 +1,17 @@
 """RabbitMQ when it is changed by hand, when calls are lost, and when nodes come and go."""
 
-from itertools import count
-
 import pytest
 from pika.exceptions import AMQPError
 
 import drivers
 from drivers.rabbitmq import EVERYTHING, connected, is_alive, opened
-from harness.api import address
 from harness.objects import is_ready
 from harness.services.rabbitmq import ADMIN, RabbitMQ
 from harness.waiting import wait_for
 from postgresql_support import repeating
-from service_support import KEY, VALUE, Stage
+from service_support import KEY, Stage
 from tenancy import (
     at_once,
-    crash,
     forbid_secrets,
     recheck,
     secret_of,
@@ -195,58 +191,6 @@ def test_a_listing_that_fails_is_asked_for_again(world, driver, proxy, stage):
 
     assert is_ready(recheck(world, stage.service))
     assert "instance not ready" not in stage.operator.log()
-
-
-def live_through(stage, proxy, nth, delivers, kills):
-    """Fails the nth write of a create, a narrowing and a deletion. Returns whether any had one."""
-    world, driver = stage.world, stage.driver
-    empty, struck = driver.contents(), []
-
-    def strike(act, is_done):
-        trap = proxy.arm(nth, delivers, when=driver.is_write)
-        obj = act()
-        wait_for(lambda: trap.sprung.is_set() or is_done(obj), "a write, or the end")
-        if kills and trap.sprung.is_set():
-            crash(world, stage.operator)
-            stage.operator.start()
-        struck.append(proxy.disarm())
-        wait_for(lambda: is_done(obj), f"the end, after write {nth}: {bytes(trap.call[:80])}")
-        return obj
-
-    def is_settled(obj):
-        return is_ready(world.get(obj))
-
-    orders = strike(lambda: world.slice(stage.service), is_settled)
-    driver.write(stage.secret(orders), KEY, VALUE)
-    assert sum(line.startswith("operator-policies") for line in driver.contents() - empty) == 2
-
-    binding = stage.binding(orders)
-    with connected(stage.secret(binding)) as connection:
-        strike(lambda: world.patch(binding, spec={"access": "ReadOnly"}), is_settled)
-        assert not is_alive(connection)
-    stage.assert_serves(binding)
-
-    strike(lambda: world.delete(orders, wait=False), lambda _: not world.api.find(*address(orders)))
-    world.delete(binding)
-    assert driver.contents() == empty
-    return any(struck)
-
-
-def test_a_kill_after_a_vhost_is_made_or_rights_are_changed_leaves_nothing_undone(proxy, stage):
-    """Half-done create."""
-    assert live_through(stage, proxy, 2, delivers=True, kills=True)
-    stage.finish()
-
-
-@pytest.mark.long
-@pytest.mark.timeout(900)
-@pytest.mark.parametrize("kills", [False, True], ids=["cut", "killed"])
-@pytest.mark.parametrize("delivers", [False, True], ids=["before", "after"])
-def test_any_write_may_be_the_last(world, driver, proxy, delivers, kills):
-    """Half-done create."""
-    stage = Stage(world, driver, proxy.instance(world), drift_interval="1h")
-    assert next(n for n in count(1) if not live_through(stage, proxy, n, delivers, kills)) > 8
-    stage.finish()
 
 
 @pytest.mark.long

@@ -1,19 +1,17 @@
 """Redis after restarts, fail-overs, changes by hand, a full memory, kills and lost replies."""
 
 import hashlib
-import itertools
 import json
 
 import pytest
 
 import drivers
 from drivers.redis import RedisDriver, link, tenant_of
-from harness.objects import is_ready
 from harness.services.redis import Redis
 from harness.waiting import wait_for
 from service_support import KEY, ROTATE, VALUE, Stage, succeeds
 from tcp_proxy import TcpProxy
-from tenancy import crash, edit_instance, recheck, wait_capacity, wait_stalled
+from tenancy import edit_instance, recheck, wait_stalled
 
 
 @pytest.fixture(params=["redis", pytest.param("valkey", marks=pytest.mark.long)])
@@ -316,50 +314,11 @@ def test_the_server_counts_its_places_as_it_gives_one(world, driver, proxy):
 
 
 @drivers.each("redis")
-@pytest.mark.parametrize(
-    ("kills", "delivers"),
-    [
-        pytest.param(False, True, id="lost-reply"),
-        pytest.param(False, False, id="lost-call", marks=pytest.mark.long),
-        pytest.param(True, True, id="killed", marks=pytest.mark.long),
-    ],
-)
-def test_any_write_of_a_life_may_be_cut_short(world, driver, proxy, kills, delivers):
-    """Half-done create, and Leak."""
+def test_the_server_gets_only_the_hash_of_a_password(world, driver, proxy):
     stage = Stage(world, driver, proxy.instance(world))
-    empty, passwords = driver.contents(), []
+    orders = stage.slice()
+    passwords = [stage.secret(each)["password"] for each in (orders, stage.binding(orders))]
 
-    def settle(check):
-        def poll():
-            if trap.sprung.is_set() and not trap.released.is_set():
-                if kills:
-                    crash(world, stage.operator)
-                trap.released.set()
-                if kills:
-                    stage.operator.start()
-            return check()
-
-        wait_for(poll, f"a life that was cut at write {nth} to go on")
-
-    for nth in itertools.count(1):
-        trap = proxy.arm(nth, delivers, when=driver.is_write)
-        orders = world.slice(stage.service)
-        binding = world.binding(orders)
-        settle(lambda both=(orders, binding): all(is_ready(world.get(each)) for each in both))
-        passwords += [stage.secret(each)["password"] for each in (orders, binding)]
-        driver.write(stage.secret(binding), KEY, VALUE)
-        stage.assert_serves(orders)
-
-        for each in (binding, orders):
-            world.delete(each, wait=False)
-            settle(lambda kind=each["kind"]: not world.api.list(kind, world.namespace))
-        assert driver.contents() == empty
-        if not proxy.disarm():
-            break
-
-    assert nth > 8
     wire = b"".join(proxy.calls).decode()
     assert not [password for password in passwords if password in wire]
     assert hashlib.sha256(passwords[0].encode()).hexdigest() in wire
-    wait_capacity(world, stage.service, used=0, retained=0)
-    stage.finish()

@@ -1,7 +1,6 @@
 """S3 when replies are lost, the operator is killed, and IAM is late or busy."""
 
 import json
-from functools import partial
 from itertools import count
 
 import pytest
@@ -121,42 +120,6 @@ def test_what_is_hidden_at_first_is_neither_doubled_nor_leaked(
         world.wait_ready(orders)
         assert kinds(driver) == ONE_SLICE
         stage.finish(orders)
-
-
-@pytest.mark.long
-@pytest.mark.timeout(1800)
-@pytest.mark.parametrize("kills", [False, True], ids=["reply-lost", "killed"])
-def test_any_write_may_be_the_last(world, driver, kills):
-    """Half-done create, and half-done delete."""
-    stage, server = Stage(world, driver), driver.server
-
-    def interrupted(nth, begin, is_done):
-        """Returns what was begun, and whether it had an nth write."""
-        calls, armed = count(), [True]
-        hold = server.hold(lambda call: call.writes and armed and next(calls) == nth, True)
-        begun = begin()
-        wait_for(lambda: hold.reached or is_done(begun), "a write, or the end", timeout=60)
-        armed.clear()
-        if hold.reached and kills:
-            crash(world, stage.operator)
-            stage.operator.start()
-        hold.drop()
-        return begun, hold.reached
-
-    for nth in count():
-        create = partial(world.slice, stage.service)
-        orders, in_create = interrupted(nth, create, lambda made: is_ready(world.get(made)))
-        driver.write(stage.secret(world.wait_ready(orders)), "colour", "red")
-        assert kinds(driver) == ONE_SLICE
-
-        delete = partial(world.delete, orders, wait=False)
-        _, in_delete = interrupted(nth, delete, lambda _: kinds(driver) == ["user"])
-        world.wait_gone(orders)
-        assert kinds(driver) == ["user"]
-        if not (in_create or in_delete):
-            break
-    assert nth >= 8
-    stage.finish()
 
 
 def test_a_survey_costs_the_same_for_more_tenants_and_follows_pages(world, driver):

@@ -2,6 +2,8 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -152,6 +154,13 @@ class Cloud(Server, ABC, Generic[AnyCall]):
     def inject(self, fault: Fault) -> Fault:
         self._gate.faults.append(fault)
         return fault
+
+    def surround(self, around: Callable[[AnyCall], AbstractContextManager[object]]) -> None:
+        """Each call is carried out, or refused, in this context. It may raise as a Fault does."""
+        self._gate.around = around
+
+    def internal_error(self, call: AnyCall) -> Refusal:
+        return self._failure(call, "", 0)
 
     def fail(self, match: Match, code: str = "", status: int = 0, **when: Any) -> Fault:
         """Answers with an error, by default an internal one that reads differently each time."""

@@ -4,7 +4,7 @@ import threading
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -30,6 +30,7 @@ class Gate(ABC, Generic[AnyCall]):
         self.pager = Pager()
         self.timeline = Timeline()
         self.closed = False
+        self.around: Callable[[AnyCall], AbstractContextManager[object]] = nullcontext
         self._log_path = log_path
 
     @abstractmethod
@@ -111,7 +112,7 @@ class Gate(ABC, Generic[AnyCall]):
                 self.calls.append(call)
             self.admit(request, call)
         self._strike(call)
-        with self.lock:
+        with self.around(call), self.lock:
             self.catch_up()
             with self.timeline.pacing(call):
                 reply = self.carry_out(request, call)

@@ -49,6 +49,11 @@ class Driver:
     notices_missing_data = True
     """False where a tenant whose data was removed cannot be told from an empty one."""
 
+    data_lines = ()
+    """How the lines of `contents` begin that stand for a tenant's data."""
+    variants = ()
+    """Plans' parameters, by a name, if the crash-point sweep is to run on more than the usual."""
+
     data_key = ""
     """The Secret's key for the name of the database or the like. Empty if none can be adopted."""
     existing_name = "trade_orders"
@@ -147,6 +152,38 @@ class Driver:
     def is_write(self, call):
         """Whether these bytes, from a TcpProxy's `calls`, ask the server to change something."""
         raise NotImplementedError
+
+    def is_chore(self, call):
+        """Whether it is a write that no object waits for, and so may come after all are Ready."""
+        return False
+
+    def logs_a_tenant_in(self, call):
+        """Of a connection's first call. Only a type that can move need tell."""
+        return False
+
+    def name_call(self, call):
+        """What tells it from other calls in every run, from its first bytes. Empty to pass over."""
+        return "a write" if self.is_write(call) else "a read"
+
+    def fail_call(self, call):
+        """Two byte strings that make it fail. Either the server gets the first in its place, or
+        the client gets the second and is cut off."""
+        return b"", b"HTTP/1.1 503 Unavailable\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+
+    def loose_ends(self):
+        """A line for each thing outside `contents` that only unfinished work may leave."""
+        return []
+
+    def entrench_login(self, secret, key):
+        """As a SliceBinding, does what makes a login hard to narrow or to remove.
+
+        Returns a function of the Slice's Secret, for when it is gone: is its work still usable?
+        """
+        return lambda _: True
+
+    def entrench_tenant(self, secret):
+        """As a Slice, does what makes a tenant hard to drop. Returns a function: is that gone?"""
+        return lambda: True
 
     def clear(self):
         """Removes what a test left on a slow server, if that would burden later tests."""

@@ -69,6 +69,7 @@ class KeycloakDriver(Driver):
     most_logins = 2
     has_sessions = False
     bindings_reach_data = False
+    data_lines = ("realm ",)
     data_key = "realm"
     existing_name = "Trade-örders.1"
     adoption_grant = "manage-clients, manage-realm, manage-users"

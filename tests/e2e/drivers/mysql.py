@@ -47,6 +47,7 @@ class MysqlDriver(Driver):
     is_fenced = True
     most_logins = 2
     tells_sessions_apart = False
+    data_lines = ("database ",)
     data_key = "database"
     existing_name = "trade_Or`d'ers %é"
 
@@ -178,6 +179,17 @@ class MysqlDriver(Driver):
 
     def is_write(self, call):
         return bool(CHANGE.search(call))
+
+    def logs_a_tenant_in(self, call):
+        return call.startswith(b"t_", 36)
+
+    def fail_call(self, call):
+        body = b"\xff" + ER.OUT_OF_RESOURCES.to_bytes(2, "little") + b"#HY000Out of resources"
+        return b"", len(body).to_bytes(3, "little") + bytes([call[3] + 1]) + body
+
+    def entrench_login(self, secret, key):
+        self.sql(secret, f"CREATE VIEW seen AS SELECT value FROM `{key}`")
+        return lambda heir: len(self.sql(heir, "SELECT * FROM seen")) == 1
 
     def clear(self):
         # A failed test may leave one, which would keep its database. The next gets a new server.

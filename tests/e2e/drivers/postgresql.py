@@ -9,9 +9,24 @@ import psycopg
 from drivers import Driver, Refused
 from harness import objects
 from harness.postgres import Postgres, rows
-from postgresql_support import contents, is_ended
+from postgresql_support import contents, is_ended, memberships_of_admin
+from tenancy import tenants
 
-CHANGE = re.compile(rb"\b(CREATE|ALTER|DROP|GRANT|REVOKE|COMMENT) [A-Z\"]|pg_terminate_backend")
+CHANGE = re.compile(
+    rb"\b(CREATE|ALTER|DROP|GRANT|REVOKE|COMMENT|ROLLBACK) [A-Z\"]|pg_terminate_backend"
+)
+SPARE = re.compile(rb'(CREATE DATABASE|DROP DATABASE IF EXISTS) "tranche_\w+_spare_')
+PREAMBLE = re.compile(r"""SET LOCAL [^;]*;|COMMENT ON ROLE "\w+_lock" IS NULL;""")
+VERB = re.compile(
+    r"\b(?:(?:CREATE|ALTER|DROP|COMMENT ON) [A-Z]{4,}|GRANT|REVOKE|pg_terminate_backend)"
+)
+DENIALS = (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction)
+FATAL = b"SFATAL\0VFATAL\0C57P03\0Mthe database system is starting up\0\0"
+FAILING_QUERY = b"DO 'BEGIN RAISE io_error; END'\0"
+
+
+def _message(kind, body):
+    return kind + (len(body) + 4).to_bytes(4, "big") + body
 
 
 def quoted(name):
@@ -23,7 +38,7 @@ def _connected(secret, **parameters):
     try:
         with objects.log_in(secret, **parameters) as connection:
             yield connection
-    except (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction) as error:
+    except DENIALS as error:
         raise Refused(error) from error
     except psycopg.OperationalError as error:
         # libpq gives no code for a failed login.
@@ -36,6 +51,11 @@ class PostgresqlDriver(Driver):
     flavours = ("postgresql18", "postgresql15")
     long_flavours = ("postgresql15",)
     is_fenced = True
+    data_lines = ("database ", "schema ")
+    variants = (
+        ("database", {"extensions": ["citext"]}),
+        ("schema", {"isolation": "schema", "extensions": ["citext"]}),
+    )
     data_key = "database"
     existing_name = """Trade "or'ders"/1%é"""
 
@@ -76,18 +96,24 @@ class PostgresqlDriver(Driver):
 
     def trespass(self, secret, neighbour, key):
         theirs = neighbour["database"]
-        attempts = [
-            (theirs, f'TABLE "{key}"'),
-            (theirs, f'DROP TABLE "{key}"'),
-            (secret["database"], f"SET ROLE {neighbour['username'].removesuffix('_a')}"),
-            (secret["database"], f"ALTER ROLE {neighbour['username']} PASSWORD 'mine'"),
-            (secret["database"], f"DROP DATABASE {quoted(theirs)}"),
-        ]
+        table = f'{neighbour.get("schema", "public")}."{key}"'
+        attempts = {theirs: [f"TABLE {table}", f"DROP TABLE {table}"]}
+        attempts.setdefault(secret["database"], []).extend(
+            [
+                f"SET ROLE {re.sub('_[a-d]$', '', neighbour['username'])}",
+                f"ALTER ROLE {neighbour['username']} PASSWORD 'mine'",
+                f"DROP DATABASE {quoted(theirs)}",
+            ]
+        )
         worked = []
-        for database, statement in attempts:
+        for database, statements in attempts.items():
             with suppress(Refused), _connected(secret, dbname=database) as connection:
-                connection.execute(statement)
-                worked.append(statement)
+                for statement in statements:
+                    with suppress(*DENIALS):
+                        # Only one who may use a schema learns what it lacks.
+                        with suppress(psycopg.errors.UndefinedTable):
+                            connection.execute(statement)
+                        worked.append(statement)
         return worked
 
     def contents(self):
@@ -95,7 +121,7 @@ class PostgresqlDriver(Driver):
         return set(contents(self.server, "^(t_|tranche_(?!.*_spare_))"))
 
     def plant_data(self, secret):
-        name = secret["database"]
+        name = secret.get("schema", secret["database"])
         self.server.sql(f"CREATE DATABASE {name}")
         self.server.sql("CREATE TABLE theirs AS SELECT 7", database=name)
         row = f"SELECT d::text, (TABLE theirs) FROM pg_database d WHERE datname = '{name}'"
@@ -138,4 +164,39 @@ class PostgresqlDriver(Driver):
         self.server.sql(f"DROP DATABASE {quoted(secret['database'])} WITH (FORCE)")
 
     def is_write(self, call):
-        return bool(CHANGE.search(call))
+        return bool(CHANGE.search(call[5:]))  # past a length that may look like a letter
+
+    def is_chore(self, call):
+        return bool(SPARE.match(call, 5))
+
+    def logs_a_tenant_in(self, call):
+        return b"user\0t_" in call
+
+    def name_call(self, call):
+        if call.startswith(b"Q"):
+            text = PREAMBLE.sub("", call[5:].rstrip(b"\0").decode(errors="replace"))
+            verbs = dict.fromkeys(VERB.findall(text)) if self.is_write(call) else ()
+            return ", ".join(verbs) or text
+        if call.startswith(b"\0"):
+            return "log in as a tenant" if self.logs_a_tenant_in(call) else "log in"
+        return ""  # the rest of a login, or a goodbye
+
+    def fail_call(self, call):
+        """A query fails on the server itself, so that its transaction is aborted too."""
+        is_whole_query = call == _message(b"Q", call[5:])
+        return _message(b"Q", FAILING_QUERY) if is_whole_query else b"", _message(b"E", FATAL)
+
+    def loose_ends(self):
+        lasting = ("active", "retained", "departed")
+        unfinished = [f"{n} is marked {s}" for n, s in tenants(self.server) if s not in lasting]
+        return unfinished + [f"the admin is in {r}" for r in memberships_of_admin(self.server)]
+
+    def entrench_login(self, secret, key):
+        self.sql(secret, f'GRANT ALL ON "{key}" TO {secret["username"]}', "CREATE TABLE made ()")
+        return lambda heir: self.sql(heir, "TABLE made", "DROP TABLE made") == []
+
+    def entrench_tenant(self, secret):
+        self.sql(secret, "BEGIN; CREATE TABLE later (); PREPARE TRANSACTION 'unfinished'")
+        with _connected(secret, dbname="postgres") as connection:
+            connection.execute("SELECT lo_create(0)")
+        return lambda: not self.server.sql("SELECT oid FROM pg_largeobject_metadata")

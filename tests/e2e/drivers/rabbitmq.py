@@ -73,6 +73,7 @@ def is_alive(connection):
 class RabbitmqDriver(Driver):
     flavours = ("rabbitmq",)
     is_slow = True
+    data_lines = ("vhosts ",)
     data_key = "vhost"
     existing_name = "trade/orders 1%ö"
 

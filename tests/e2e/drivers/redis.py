@@ -48,6 +48,7 @@ class RedisDriver(Driver):
     flavours = ("redis", "valkey")
     long_flavours = ("valkey",)
     is_fenced = True
+    data_lines = ("key t_",)
 
     @staticmethod
     def new_server(flavour):
@@ -128,3 +129,6 @@ class RedisDriver(Driver):
 
     def is_write(self, call):
         return bool(CHANGE.search(call))
+
+    def fail_call(self, call):
+        return b"", b"-LOADING Redis is loading the dataset in memory\r\n"

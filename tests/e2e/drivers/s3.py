@@ -60,6 +60,7 @@ def allowed(secret, attempts):
 class S3Driver(Driver):
     flavours = ("s3",)
     has_sessions = False
+    data_lines = ("bucket ",)
     data_key = "bucket"
     existing_name = "trade.orders"
     adoption_grant = "s3:GetBucketTagging"
