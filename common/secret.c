@@ -71,9 +71,9 @@ static char *stretch(const char *text, const char *salt)
 /* Every drift check asks again. The lock also keeps the memory to that of one hash. */
 char *secret_seal(const char *text, const char *salt)
 {
-    static GMutex lock;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static GHashTable *known;
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    LOCKED(&mutex);
     if (!known)
         known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
