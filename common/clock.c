@@ -4,6 +4,10 @@
 
 #include <time.h>
 
+/* The years of four digits. A zone, or a duration that is added, can take a time beyond them. */
+#define EARLIEST (-30610224000 * SECOND)
+#define LATEST (253402300799 * SECOND)
+
 static Micros read_clock(clockid_t clock)
 {
     struct timespec now;
@@ -24,7 +28,7 @@ Micros clock_wall(void)
 static char *format_as(const char *format, Micros wall)
 {
     g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
-    g_autoptr(GDateTime) moment = g_date_time_add(epoch, wall);
+    g_autoptr(GDateTime) moment = g_date_time_add(epoch, CLAMP(wall, EARLIEST, LATEST));
     return g_date_time_format(moment, format);
 }
 

@@ -1,17 +1,18 @@
 #include "common/yaml.h"
 
 #include "common/fault.h"
+#include "common/file.h"
 #include "common/json.h"
 #include "common/secret.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <yaml.h>
 
 enum {
     SIZE_LIMIT = 4 << 20, /* more than the API server takes in one request */
     DEPTH_LIMIT = 100,
+    VALUE_LIMIT = 500000,       /* each takes up to 500 bytes, with its mark */
+    DIRECTIVES_LIMIT = 1000,    /* bytes of %TAG, which libyaml searches and copies for each tag */
     EXPANSION_LIMIT = 16 << 20, /* bytes of memory that aliases may add */
     NODE_COST = 128,            /* about what jansson spends on a value */
     COMPLAINT_LIMIT = 16 << 10, /* bytes of messages about one text */
@@ -19,9 +20,11 @@ enum {
 
 typedef struct {
     yaml_parser_t parser;
+    const char *text;
+    size_t length, fed;
     yaml_event_t event; /* the current one */
     json_t *anchors;    /* of the current document */
-    size_t expansion;
+    size_t values, expansion;
     GError **error;
 
     /* Only for marked text. */
@@ -64,6 +67,41 @@ static json_t *refuse(Reader *reader, const char *problem)
     return NULL;
 }
 
+/* `format` has one %d, for the limit. */
+static json_t *refuse_excess(Reader *reader, const char *format, int limit)
+{
+    g_autofree char *problem = g_strdup_printf(format, limit);
+    return refuse(reader, problem);
+}
+
+static bool count_values(Reader *reader, size_t more)
+{
+    reader->values += more;
+    return reader->values <= VALUE_LIMIT ||
+           refuse_excess(reader, "there are more than %d values; split the file", VALUE_LIMIT);
+}
+
+static bool directives_fit(const yaml_parser_t *parser)
+{
+    size_t length = 0;
+    for (const yaml_tag_directive_t *directive = parser->tag_directives.start;
+         directive != parser->tag_directives.top; directive++)
+        length += strlen((char *)directive->handle) + strlen((char *)directive->prefix);
+    return length <= DIRECTIVES_LIMIT;
+}
+
+/* libyaml compares each directive with all before it, and gives no event until it has read the
+ * last. So only the end of its input can stop it. */
+static int feed_parser(void *context, unsigned char *buffer, size_t room, size_t *given)
+{
+    Reader *reader = context;
+    *given = MIN(room, reader->length - reader->fed);
+    if (*given)
+        memcpy(buffer, reader->text + reader->fed, *given);
+    reader->fed += *given;
+    return directives_fit(&reader->parser);
+}
+
 static bool refuse_encoding(Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -73,10 +111,9 @@ static bool refuse_encoding(Reader *reader)
         return fault_set(reader->error, FAULT_INVALID, "%s", problem);
 
     yaml_mark_t at = {0};
-    const unsigned char *text = parser->input.string.start;
-    for (size_t i = 0; i < parser->problem_offset && text + i < parser->input.string.end; i++)
-        at = text[i] == '\n' ? (yaml_mark_t){.line = at.line + 1}
-                             : (yaml_mark_t){.line = at.line, .column = at.column + 1};
+    for (size_t i = 0; i < MIN(parser->problem_offset, reader->length); i++)
+        at = reader->text[i] == '\n' ? (yaml_mark_t){.line = at.line + 1}
+                                     : (yaml_mark_t){.line = at.line, .column = at.column + 1};
     return refuse_at(reader, at, problem);
 }
 
@@ -85,7 +122,11 @@ static bool advance(Reader *reader)
     const yaml_parser_t *parser = &reader->parser;
 
     yaml_event_delete(&reader->event);
-    if (yaml_parser_parse(&reader->parser, &reader->event))
+    bool parsed = yaml_parser_parse(&reader->parser, &reader->event);
+    if ((!parsed || reader->event.type == YAML_DOCUMENT_START_EVENT) && !directives_fit(parser))
+        return refuse_excess(reader, "the %%TAG directives are longer than %d bytes",
+                             DIRECTIVES_LIMIT);
+    if (parsed)
         return true;
     if (parser->error == YAML_READER_ERROR)
         return refuse_encoding(reader);
@@ -212,7 +253,8 @@ static json_t *read_alias(Reader *reader, int depth)
     if (!value)
         return refuse(reader, "this alias names no anchor that ends before it");
     if (!afford(reader, value, depth))
-        return refuse(reader, "aliases expand to too much");
+        return refuse_excess(reader, "aliases expand to too much: over %d MiB, or too deep",
+                             EXPANSION_LIMIT >> 20);
     reader->typed = json_incref(json_object_get(reader->spellings, anchor));
     return reader->marks ? json_incref(value) : json_deep_copy(value);
 }
@@ -242,11 +284,11 @@ static json_t *read_sequence(Reader *reader, int depth)
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
             return g_steal_pointer(&array);
         YamlMark mark = mark_here(reader);
-        json_t *element = read_node(reader, depth + 1);
-        if (!element)
+        g_autoptr(json_t) element = read_node(reader, depth + 1);
+        if (!element || !count_values(reader, 1))
             break;
         mark_element(reader, array, mark);
-        json_array_append_new(array, element);
+        json_array_append(array, element);
     }
     return NULL;
 }
@@ -269,9 +311,15 @@ static void mark_merged(Reader *reader, json_t *object, json_t *source)
 
 static bool merge_one(Reader *reader, json_t *object, json_t *source)
 {
+    if (!json_is_object(source))
+        return refuse(reader, "<< takes a mapping or a list of mappings");
+    /* Mappings that are merged into each other in turn are copied each time. */
+    if (!count_values(reader, json_object_size(source)))
+        return false;
     if (reader->marks)
         mark_merged(reader, object, source);
-    return json_object_update(object, source) == 0;
+    json_object_update(object, source);
+    return true;
 }
 
 /* Of several mappings the first wins. As in kubectl, they replace keys written above the `<<`. */
@@ -313,11 +361,10 @@ static bool read_pair(Reader *reader, json_t *object, int depth)
 
     g_autoptr(json_t) typed_key = g_steal_pointer(&reader->typed);
     g_autoptr(json_t) value = advance(reader) ? read_node(reader, depth) : NULL;
-    if (!value)
+    if (!value || !count_values(reader, 1))
         return false;
     if (plain && same(json_string_value(key), "<<"))
-        return merge(reader, object, value) ||
-               refuse(reader, "<< takes a mapping or a list of mappings");
+        return merge(reader, object, value);
 
     g_autofree char *spelled = json_is_string(key) ? NULL : json_to_text(key);
     const char *name = spelled ? spelled : json_string_value(key);
@@ -349,7 +396,7 @@ static json_t *read_node(Reader *reader, int depth)
     json_t *value;
 
     if (depth > DEPTH_LIMIT)
-        return refuse(reader, "values are nested too deeply");
+        return refuse_excess(reader, "values are nested too deeply; the limit is %d", DEPTH_LIMIT);
 
     g_clear_pointer(&reader->typed, json_decref);
     switch (event->type) {
@@ -387,11 +434,12 @@ static json_t *read_stream(Reader *reader, const char *text, size_t length)
     }
 
     g_autoptr(json_t) documents = json_array();
-    reader->anchors = json_object();
     reader->spellings = json_object();
     if (!yaml_parser_initialize(&reader->parser))
         g_error("out of memory");
-    yaml_parser_set_input_string(&reader->parser, (const unsigned char *)text, length);
+    reader->text = text;
+    reader->length = length;
+    yaml_parser_set_input(&reader->parser, feed_parser, reader);
 
     while (advance(reader)) {
         if (reader->event.type == YAML_STREAM_END_EVENT)
@@ -401,10 +449,12 @@ static json_t *read_stream(Reader *reader, const char *text, size_t length)
         if (!advance(reader))
             break;
 
-        json_object_clear(reader->anchors);
+        /* Clearing takes as long as the table has ever been. */
+        json_decref(reader->anchors);
+        reader->anchors = json_object();
         YamlMark mark = mark_here(reader);
         g_autoptr(json_t) document = read_node(reader, 1);
-        if (!document)
+        if (!document || !count_values(reader, 1))
             break;
         if (json_is_null(document))
             continue;
@@ -431,31 +481,10 @@ json_t *yaml_to_marked_json(const char *text, size_t length, YamlMarks *marks, G
     return NULL;
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
-static void wipe_and_free(void *data)
-{
-    GString *text = data;
-    explicit_bzero(text->str, text->len);
-    g_string_free(text, TRUE);
-}
-
 GBytes *yaml_load(const char *path, GError **error)
 {
     /* One byte past the limit shows that a file is too large, even one that has no end. */
-    GString *text = g_string_sized_new(SIZE_LIMIT + 1);
-    g_autoptr(FILE) opened = path ? fopen(path, "re") : NULL;
-    FILE *file = path ? opened : stdin;
-    size_t length = file ? fread(text->str, 1, SIZE_LIMIT + 1, file) : 0;
-    int cause = errno;
-
-    g_string_set_size(text, length);
-    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(text->str, length, wipe_and_free, text);
-    if (file && !ferror(file))
-        return g_steal_pointer(&bytes);
-    fault_set(error, cause == ENOENT ? FAULT_ABSENT : FAULT_INVALID, "%s: %s",
-              path ? path : "standard input", g_strerror(cause));
-    return NULL;
+    return file_read_start(path, SIZE_LIMIT + 1, error);
 }
 
 json_t *yaml_file_to_json(const char *path, GError **error)

@@ -1,5 +1,6 @@
 #include "common/yaml_marks.h"
 
+#include "common/hash.h"
 #include "common/secret.h"
 
 struct YamlMarks {
@@ -18,8 +19,8 @@ static void mark_free(void *data)
 YamlMarks *yaml_marks_new(void)
 {
     YamlMarks *marks = g_new(YamlMarks, 1);
-    *marks = (YamlMarks){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, mark_free),
-                         json_array()};
+    *marks =
+        (YamlMarks){g_hash_table_new_full(hash_text, g_str_equal, g_free, mark_free), json_array()};
     return marks;
 }
 

@@ -1,8 +1,12 @@
 #include "adapters/http/transfer.h"
 
+#include "common/bulk.h"
 #include "common/fault.h"
 #include "common/json.h"
 #include "common/secret.h"
+
+/* libcurl keeps them all, and before 8.3 has no limit of its own. */
+#define HEADERS_LIMIT (128 << 10)
 
 CURL *transfer_new_handle(void)
 {
@@ -40,6 +44,9 @@ static size_t on_header(char *line, size_t size, size_t count, void *context)
     Transfer *transfer = context;
     curl_off_t seconds = 0;
 
+    transfer->header_length += size * count;
+    if (transfer->header_length > HEADERS_LIMIT)
+        return 0;
     curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &transfer->reply->status);
     curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &seconds);
     transfer->reply->retry_after = CLAMP(seconds, 0, G_MAXINT32) * SECOND;
@@ -131,9 +138,15 @@ bool transfer_check(const Transfer *transfer, CURLcode result, GError **error)
 {
     const char *address = transfer->route->address;
     const char *problem = *transfer->problem ? transfer->problem : curl_easy_strerror(result);
+    const Buffer *body = &transfer->reply->body;
 
     if (result == CURLE_OK)
-        return true;
+        return !bulk_exceeds(body->bytes, body->length, BULK_REPLY_LIMIT) ||
+               fault_set(error, FAULT_BAD_REPLY, "the reply from %s has more than %d values",
+                         address, BULK_REPLY_LIMIT);
+    if (transfer->header_length > HEADERS_LIMIT)
+        return fault_set(error, FAULT_BAD_REPLY, "the headers from %s are larger than %d KiB",
+                         address, HEADERS_LIMIT >> 10);
     if (transfer->overflowed)
         return fault_set(error, FAULT_BAD_REPLY, "the reply from %s is larger than %zu bytes",
                          address, transfer->route->reply_limit);

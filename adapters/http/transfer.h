@@ -11,6 +11,7 @@ typedef struct {
     bool repeatable; /* sending it twice does no harm */
     bool sent;
     bool overflowed;
+    size_t header_length; /* of all so far */
     char problem[CURL_ERROR_SIZE];
 } Transfer;
 

@@ -14,6 +14,9 @@ const KubeKind kube_secrets = {"v1", "Secret", "secrets"};
 enum {
     ATTEMPT_LIMIT = 10,
     PAGE_SIZE = 200,
+    /* A list is kept whole, and may be of a cluster that a tenant runs. */
+    LIST_PAGE_LIMIT = 1000,
+    LIST_SIZE_LIMIT = 64 << 20,
 };
 
 #define ACCEPT_METADATA                                                                            \
@@ -29,6 +32,7 @@ typedef struct {
     const char *content_type;
     const char *query;  /* escaped */
     const char *accept; /* a whole header */
+    size_t *received;   /* grows by the length of each reply */
 } Operation;
 
 Kube *kube_new(Kubeconfig *config, Micros deadline)
@@ -143,6 +147,8 @@ static json_t *perform_at(Kube *kube, const Operation *operation, const char *pa
     }
     bool answered = send_call(kube, &call, error);
     *status = call.reply.status;
+    if (operation->received)
+        *operation->received += call.reply.body.length;
     if (!answered)
         return NULL;
 
@@ -176,7 +182,8 @@ static json_t *read_path(Kube *kube, const Operation *operation, const char *pat
 
 json_t *kube_list(Kube *kube, const KubeQuery *query, GError **error)
 {
-    const Operation operation = {"GET", query->kind,
+    size_t received = 0, pages = 0;
+    const Operation operation = {"GET", query->kind, .received = &received,
                                  .accept = query->metadata_only ? ACCEPT_METADATA : NULL};
     if (query->namespace && !check_segment(query->namespace, error))
         return NULL;
@@ -192,6 +199,11 @@ json_t *kube_list(Kube *kube, const KubeQuery *query, GError **error)
         page = read_path(kube, &operation, path->str, error);
         if (!page)
             return NULL;
+        if (++pages > LIST_PAGE_LIMIT || received > LIST_SIZE_LIMIT) {
+            fault_set(error, FAULT_BAD_REPLY, "the list of %s is longer than %d pages or %d MiB",
+                      query->kind->plural, LIST_PAGE_LIMIT, LIST_SIZE_LIMIT >> 20);
+            return NULL;
+        }
         json_each (item, json_at(page, "items")) {
             json_put_text(item, "apiVersion", query->kind->api_version);
             json_put_text(item, "kind", query->kind->kind);

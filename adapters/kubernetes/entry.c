@@ -1,10 +1,14 @@
 #include "adapters/kubernetes/entry.h"
 
 #include "common/fault.h"
+#include "common/file.h"
 #include "common/json.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
+
+/* Twenty times the bundle of all public authorities. */
+#define FILE_LIMIT (4 << 20)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BIO, BIO_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(X509, X509_free)
@@ -60,10 +64,17 @@ bool entry_normalize(json_t *entry, const Field *fields, const char *folder, GEr
 bool entry_read_file(const json_t *entry, const char *field, SecretText **out, GError **error)
 {
     const char *path = json_member_text(entry, field);
-    g_autoptr(GError) failure = NULL;
+    if (!path)
+        return true;
 
-    if (path && !g_file_get_contents(path, out, NULL, &failure))
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GBytes) text = file_read_start(path, FILE_LIMIT + 1, &failure);
+    if (!text)
         return fault_set(error, FAULT_INVALID, "%s: %s", field, failure->message);
+    if (g_bytes_get_size(text) > FILE_LIMIT)
+        return fault_set(error, FAULT_INVALID, "%s: %s: it is larger than %d MiB", field, path,
+                         FILE_LIMIT >> 20);
+    *out = g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
     return true;
 }
 

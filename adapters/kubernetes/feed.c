@@ -2,6 +2,7 @@
 
 #include "adapters/kubernetes/call.h"
 #include "adapters/kubernetes/intake.h"
+#include "common/bulk.h"
 #include "common/fault.h"
 #include "common/json.h"
 #include "common/log.h"
@@ -160,6 +161,9 @@ static bool take_page(Feed *feed, GError **error)
     /* Taking anything else for an empty list would report every object as deleted. */
     if (!version || !json_at(page, "items"))
         return fault_set(error, FAULT_BAD_REPLY, "the reply is not a list with a resourceVersion");
+    json_each (item, json_at(page, "items"))
+        if (!json_is_object(item))
+            return fault_set(error, FAULT_BAD_REPLY, "the list holds something that is no object");
 
     if (!feed->next_page)
         store_list_begin(feed->store, version);
@@ -198,6 +202,10 @@ static void follow_list(Feed *feed)
 
 static bool take_event(Feed *feed, const char *line, size_t length, GError **error)
 {
+    if (bulk_exceeds(line, length, BULK_REPLY_LIMIT))
+        return fault_set(error, FAULT_BAD_REPLY, "the watch sent an event of more than %d values",
+                         BULK_REPLY_LIMIT);
+
     g_autoptr(json_t) event = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
     const char *type = json_text(event, "type");
     const json_t *object = json_at(event, "object");

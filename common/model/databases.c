@@ -61,15 +61,11 @@ static GArray *permits_of(Permit permit)
     return g_array_append_val(g_array_new(FALSE, FALSE, sizeof(Permit)), permit);
 }
 
-static void add_once(GArray *permits, Permit permit)
+static void add_once(GArray *permits, GHashTable *peers, Permit permit)
 {
-    for (guint i = 0; i < permits->len; i++) {
-        const Permit *other = &g_array_index(permits, Permit, i);
-        if (other->members == permit.members && other->peer.base == permit.peer.base &&
-            other->peer.bits == permit.peer.bits)
-            return;
-    }
-    g_array_append_val(permits, permit);
+    if (g_hash_table_add(
+            peers, g_strdup_printf("%d %u/%d", permit.members, permit.peer.base, permit.peer.bits)))
+        g_array_append_val(permits, permit);
 }
 
 /* Those of `so_far` that `admitted` lets through to the port. Members are those of one firewall,
@@ -77,6 +73,7 @@ static void add_once(GArray *permits, Permit permit)
 static GArray *narrowed(const GArray *so_far, const GArray *admitted, int port)
 {
     GArray *both = g_array_new(FALSE, FALSE, sizeof(Permit));
+    g_autoptr(GHashTable) peers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < so_far->len; i++)
         for (guint j = 0; j < admitted->len; j++) {
             const Permit *a = &g_array_index(so_far, Permit, i);
@@ -89,7 +86,7 @@ static GArray *narrowed(const GArray *so_far, const GArray *admitted, int port)
             Permit permit = permit_port(port, less->peer);
             permit.members = less->members;
             permit.description = less->description;
-            add_once(both, permit);
+            add_once(both, peers, permit);
         }
     return both;
 }

@@ -39,8 +39,9 @@ struct Object {
 };
 
 typedef struct {
-    GPtrArray *objects; /* each after those that it refers to; otherwise by address */
-    json_t *outputs;    /* name to late text */
+    GPtrArray *objects;   /* each after those that it refers to; otherwise by address */
+    json_t *outputs;      /* name to late text */
+    bool is_only_checked; /* its plan is made for the findings, and is neither shown nor applied */
     GHashTable *by_address, *by_class; /* private */
 } Design;
 

@@ -1,5 +1,6 @@
 #include "common/model/findings.h"
 
+#include "common/hash.h"
 #include "common/printable.h"
 
 /* Nobody reads more, and a blueprint could ask for millions. */
@@ -19,7 +20,7 @@ Findings *findings_new(void)
     Findings *findings = g_new(Findings, 1);
     *findings = (Findings){
         .list = g_ptr_array_new_with_free_func(finding_free),
-        .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .reported = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL),
     };
     return findings;
 }

@@ -2,6 +2,14 @@
 
 #include "common/json.h"
 
+/* Rules, protocols, ports, a subnet's firewall and the places that have them all multiply, so a
+ * page of text could ask for billions. */
+enum {
+    MOST_PERMITS = 5000, /* in one direction of one interface */
+    MOST_SPENT = 200000,
+    PAIRS_PER_PERMIT = 64, /* that can be compared in the time that one takes to lower */
+};
+
 /* One firewall's rules, as they bear on one direction of one interface. */
 typedef struct {
     const Guarded *guarded;
@@ -97,6 +105,8 @@ static void add_ports(GArray *permits, const Design *design, const json_t *rule,
         g_array_append_val(permits, permit);
 
     json_each (address, protocols) {
+        if (permits->len > MOST_PERMITS)
+            return;
         const Object *protocol = design_find(design, json_string_value(address));
         json_each (entry, json_at(protocol->properties, "ports")) {
             permit.protocol = protocol_named(json_text(entry, "proto"));
@@ -152,13 +162,37 @@ static bool read_rule(const Reading *reading, size_t index, const json_t *rule, 
     return true;
 }
 
+static bool spend(const Reading *reading, size_t cost)
+{
+    *reading->guarded->spent += cost;
+    return *reading->guarded->spent <= MOST_SPENT ||
+           findings_add(reading->findings, reading->firewall->address, "rules",
+                        "the blueprint's firewalls come to more than %d rules and ports, counted "
+                        "at each place that has them; split it",
+                        MOST_SPENT);
+}
+
+static bool afford(const Reading *reading, const GArray *permits)
+{
+    if (permits->len > MOST_PERMITS)
+        findings_add(reading->findings, reading->firewall->address, "rules",
+                     "they come to more than %d pairs of a port and a peer at one interface; "
+                     "use ranges",
+                     MOST_PERMITS);
+    return spend(reading, MIN(permits->len, MOST_PERMITS)) && permits->len <= MOST_PERMITS;
+}
+
 static GArray *read_rules(const Reading *reading)
 {
+    const json_t *rules = json_at(reading->firewall->properties, "rules");
+    if (!spend(reading, json_array_size(rules)))
+        return NULL;
+
     g_autoptr(GArray) permits = permits_new();
     bool exact = true;
-    json_each (rule, json_at(reading->firewall->properties, "rules"))
+    json_each (rule, rules)
         exact &= read_rule(reading, rule_at, rule, permits);
-    return exact ? g_steal_pointer(&permits) : NULL;
+    return afford(reading, permits) && exact ? g_steal_pointer(&permits) : NULL;
 }
 
 static Coverage members_coverage(Cidr range, const GArray *members)
@@ -200,8 +234,11 @@ static Coverage narrow(Permit *permit, const Permit *outer, const GArray *member
 
 static GArray *intersect(const Reading *nic, const GArray *inner, const GArray *outer)
 {
+    if (!spend(nic, (size_t)inner->len * outer->len / PAIRS_PER_PERMIT))
+        return NULL;
+
     g_autoptr(GArray) both = permits_new();
-    for (guint i = 0; i < inner->len; i++) {
+    for (guint i = 0; i < inner->len && both->len <= MOST_PERMITS; i++) {
         for (guint j = 0; j < outer->len; j++) {
             const Permit *limit = &g_array_index(outer, Permit, j);
             Permit permit = g_array_index(inner, Permit, i);
@@ -219,7 +256,7 @@ static GArray *intersect(const Reading *nic, const GArray *inner, const GArray *
             return NULL;
         }
     }
-    return g_steal_pointer(&both);
+    return afford(nic, both) ? g_steal_pointer(&both) : NULL;
 }
 
 /* What every firewall that is present admits. There is at least one. */

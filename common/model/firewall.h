@@ -59,9 +59,12 @@ typedef struct {
      * fails, a finding has said why. */
     bool (*range_of)(const Object *object, Cidr *out, void *context);
     void *context;
+
+    size_t *spent; /* what the design's firewalls have come to so far, at all interfaces */
 } Guarded;
 
-/* A new array of Permit, no two alike. NULL, with a finding, if permits cannot say it exactly. */
+/* A new array of Permit, no two alike. NULL, with a finding, if permits cannot say it exactly,
+ * or there would be too many. */
 GArray *firewall_permits(const Guarded *guarded, Direction direction, Findings *findings);
 
 /* What the default policy of the subnet, or else of the network, says. */

@@ -40,6 +40,7 @@ GArray *guard_permits(Lowering *lowering, Guarded guarded, Direction direction)
     guarded.members = members;
     guarded.range_of = range_of;
     guarded.context = lowering;
+    guarded.spent = &lowering->rules_spent;
     return firewall_permits(&guarded, direction, lowering->findings);
 }
 

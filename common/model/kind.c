@@ -28,3 +28,23 @@ const Field *kind_identity(const Kind *kind)
         field++;
     return field;
 }
+
+static bool is_text(const json_t *value)
+{
+    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
+}
+
+bool field_fits(const Field *field, const json_t *value)
+{
+    if (!value || field->type == AS_DOCUMENT)
+        return true;
+    if (field->many) {
+        json_each (element, value)
+            if (!is_text(element))
+                return false;
+        return json_is_array(value);
+    }
+    return field->type == AS_INTEGER ? json_is_integer(value)
+           : field->type == AS_BOOL  ? json_is_boolean(value)
+                                     : is_text(value);
+}

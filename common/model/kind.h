@@ -116,6 +116,9 @@ struct Kind {
 
 const Field *kind_field(const Kind *kind, const char *name);
 
+/* Whether a live resource may hold `value` there. NULL, for none, always fits. */
+bool field_fits(const Field *field, const json_t *value);
+
 /* What stands for `text` where values of the field are compared. The caller frees it. */
 char *kind_fold(const Kind *kind, const char *field, const char *text);
 

@@ -5,6 +5,9 @@
 #include "common/names.h"
 #include "common/secret.h"
 
+/* A folder's tags go on every resource in it. */
+#define MOST_TAGS 1000000
+
 static char *key_of(const Object *object, const char *part)
 {
     return g_strjoin("/", object->address, part, NULL);
@@ -125,8 +128,18 @@ Wanted *lowering_keep(Lowering *lowering, const Object *object, const char *part
     return wanted;
 }
 
-static void add_tags(const Lowering *lowering, const Object *object, const char *part,
-                     Resource *resource)
+static void copy_tags(Lowering *lowering, const Object *source, json_t *tags)
+{
+    json_t *given = json_object_get(source->properties, "tags");
+    lowering->tags_spent += json_object_size(given);
+    if (lowering->tags_spent <= MOST_TAGS)
+        json_object_update(tags, given);
+    else if (json_object_size(given))
+        findings_add(lowering->findings, source->written, "tags",
+                     "the blueprint's resources come to more than %d tags; give fewer", MOST_TAGS);
+}
+
+static void add_tags(Lowering *lowering, const Object *object, const char *part, Resource *resource)
 {
     json_t *tags = resource->tags;
     json_put_text(tags, MARK_OWNER, lowering->owner);
@@ -139,16 +152,17 @@ static void add_tags(const Lowering *lowering, const Object *object, const char 
         json_put_text(tags, resource->kind->name_tag, g_strdelimit(name, part ? "/" : "", '-'));
     }
     if (object->folder) {
-        json_object_update(tags, json_object_get(object->folder->properties, "tags"));
+        copy_tags(lowering, object->folder, tags);
         json_put_text(tags, MARK_FOLDER, object->folder->name);
     }
-    json_object_update(tags, json_object_get(object->properties, "tags"));
+    copy_tags(lowering, object, tags);
 }
 
 Wanted *lowering_add_in(Lowering *lowering, const Object *object, const char *part,
                         const Kind *kind, const char *region, json_t *fields)
 {
     Resource *resource = resource_new(kind, region, NULL);
+    resource->is_only_checked = lowering->design->is_only_checked;
     json_object_update_new(resource->fields, fields);
     Wanted *wanted = lowering_keep(lowering, object, part, resource);
     if (!kind->child)

@@ -76,12 +76,13 @@ struct Lowering {
     Wiring *wiring;
     void *notes; /* the adapter's own */
 
-    GPtrArray *wanted;            /* of Wanted, in the order that they were added */
-    GHashTable *by_key;           /* to Wanted */
-    json_t *outputs;              /* the design's, with references for attributes */
-    json_t *attributes, *regions; /* private */
-    GStringChunk *texts;          /* private */
-    GHashTable *claims;           /* private */
+    GPtrArray *wanted;              /* of Wanted, in the order that they were added */
+    GHashTable *by_key;             /* to Wanted */
+    json_t *outputs;                /* the design's, with references for attributes */
+    json_t *attributes, *regions;   /* private */
+    GStringChunk *texts;            /* private */
+    GHashTable *claims;             /* private */
+    size_t rules_spent, tags_spent; /* private */
 };
 
 /* Borrows its arguments. A reference to a key that nothing has, because that object could not be

@@ -25,6 +25,7 @@ Resource *resource_copy(const Resource *resource)
 {
     Resource *copy = resource_new(resource->kind, resource->region, resource->id);
     copy->state = resource->state;
+    copy->is_only_checked = resource->is_only_checked;
     copy->trouble = g_strdup(resource->trouble);
     json_object_update(copy->fields, resource->fields);
     json_object_update(copy->tags, resource->tags);
@@ -83,7 +84,7 @@ void resource_hold_secret(Resource *secret, const char *text)
 
 json_t *resource_fingerprint(const Resource *wanted, const char *field, const char *text)
 {
-    if (!kind_field(wanted->kind, field)->recorded)
+    if (!kind_field(wanted->kind, field)->recorded || wanted->is_only_checked)
         return value_fingerprint(text);
     g_autofree char *salt =
         secret_digest(64, wanted->kind->name, field, resource_owner(wanted), wanted->key, NULL);
@@ -114,6 +115,15 @@ void resource_read_marks(Resource *resource)
         if (tag)
             json_put_text(resource->fields, field->name, json_member_text(resource->tags, tag));
     }
+}
+
+bool resource_take_in(Resource *resource)
+{
+    resource_read_marks(resource);
+    field_each (field, resource->kind)
+        if (!field_fits(field, json_object_get(resource->fields, field->name)))
+            json_object_del(resource->fields, field->name);
+    return !is_blank(resource->id);
 }
 
 const char *resource_owner(const Resource *resource)

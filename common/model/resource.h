@@ -44,6 +44,8 @@ struct Resource {
      * principal resource. An observed one has the key of its mark, or none. */
     char *key;
     char *address; /* the first part of the key */
+
+    bool is_only_checked; /* as its design is, so its secrets need no seal, which is slow */
 };
 
 Resource *resource_new(const Kind *kind, const char *region, const char *id);
@@ -76,8 +78,12 @@ json_t *resource_fingerprint(const Resource *wanted, const char *field, const ch
 /* Adds the tags that keep its recorded fields. */
 void resource_record_fields(Resource *resource);
 
-/* Sets the key and the recorded fields from the tags. The engine does this for what it lists. */
+/* Sets the key and the recorded fields from the tags. */
 void resource_read_marks(Resource *resource);
+
+/* Makes what a venue listed fit for the planner, which trusts the tables' types: reads its marks,
+ * and removes each field of the wrong type. False if it has no id, and so is nothing to act on. */
+bool resource_take_in(Resource *resource);
 
 static inline bool resource_is_usable(const Resource *resource)
 {

@@ -2,6 +2,7 @@
 
 #include "adapters/venue.h"
 #include "common/json.h"
+#include "common/model/classes.h"
 #include "controller/planner/plan.h"
 
 static bool may_be_supplied(const json_t *values_from, const char *variable)
@@ -16,15 +17,15 @@ static bool may_be_supplied(const json_t *values_from, const char *variable)
  * of them would refuse a Blueprint that is sound. */
 static json_t *without_fallbacks(const json_t *sections, const json_t *values_from)
 {
-    json_t *copy = json_deep_copy(sections), *variable, *preset;
-    const char *name, *provider;
+    json_t *copy = json_deep_copy(sections), *variable;
+    const char *name;
 
     json_object_foreach (json_object_get(copy, "variables"), name, variable) {
         if (!may_be_supplied(values_from, name))
             continue;
         json_object_del(variable, "default");
-        json_object_foreach (json_at(copy, "presets.venue"), provider, preset)
-            json_object_del(preset, name);
+        for (const char *const *provider = class_providers; *provider; provider++)
+            json_object_del(json_object_get(json_at(copy, "presets.venue"), *provider), name);
     }
     return copy;
 }
@@ -73,6 +74,7 @@ Verdict check_blueprint(const Candidate *candidate)
 {
     g_autoptr(Findings) all = findings_new();
     Verdict verdict = {resolve(candidate, all), findings_new(), findings_new()};
+    verdict.design->is_only_checked = true;
     simulate(candidate, verdict.design, all);
 
     array_each (Finding, finding, all->list)

@@ -1,5 +1,6 @@
 #include "controller/admission/schema.h"
 
+#include "common/hash.h"
 #include "common/json.h"
 #include "controller/language/spelling.h"
 
@@ -97,7 +98,7 @@ static void check_array(Walk *walk, const json_t *schema, const json_t *value)
     check_bounds(walk, schema, "minItems", "maxItems", (double)json_array_size(value), "have",
                  " items");
 
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL);
     json_each (item, value) {
         g_autofree char *index = g_strdup_printf("%zu", item_at);
         check_member(walk, index, json_at(schema, "items"), item);

@@ -1,6 +1,7 @@
 #include "controller/admission/webhook.h"
 
 #include "adapters/kubernetes/watcher.h"
+#include "common/bulk.h"
 #include "common/fault.h"
 #include "common/json.h"
 #include "common/log.h"
@@ -16,7 +17,6 @@
 #define API_DEADLINE (5 * SECOND)
 #define RETRY_PERIOD (5 * SECOND)
 #define LONG_REVIEW (20 * MILLISECOND)
-/* Parsed, each value takes up to 250 bytes, however short its text. */
 #define MOST_VALUES 300000
 
 static const KubeKind venues = {"tranche.dev/v1alpha1", "Venue", "venues"};
@@ -46,19 +46,10 @@ static json_t *keep_provider(const json_t *venue)
     return json_pack("{sO*}", "provider", json_at(venue, "spec.provider"));
 }
 
-/* At most, since it does not tell what is inside strings. */
-static size_t count_values(const GString *text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text->len; i++)
-        count += text->str[i] == ',' || text->str[i] == '[' || text->str[i] == '{';
-    return count;
-}
-
 static Reply answer_review(Webhook *webhook, const GString *body)
 {
-    if (count_values(body) > MOST_VALUES)
-        return reply_say(413, "too large");
+    if (bulk_exceeds(body->str, body->len, MOST_VALUES))
+        return reply_say(413, "it has more than " G_STRINGIFY(MOST_VALUES) " values");
 
     g_autoptr(json_t) review = json_from_text(body->str);
     const json_t *request = json_at(review, "request");

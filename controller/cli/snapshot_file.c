@@ -1,5 +1,6 @@
 #include "controller/cli/snapshot_file.h"
 
+#include "common/bulk.h"
 #include "common/fault.h"
 #include "controller/planner/saved.h"
 
@@ -7,6 +8,7 @@
 
 /* Some 300,000 resources. */
 #define SIZE_LIMIT (256 << 20)
+#define VALUE_LIMIT 8000000
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Leaves `*saved` NULL where there is nothing yet. */
@@ -26,6 +28,8 @@ static bool load(const char *path, json_t **saved, GError **error)
     /* As mktemp leaves it. */
     if (!length)
         return true;
+    if (bulk_exceeds(text, length, VALUE_LIMIT))
+        return fault_set(error, FAULT_INVALID, "it has more than %d values", VALUE_LIMIT);
 
     size_t start = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     json_error_t problem;

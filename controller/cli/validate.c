@@ -3,6 +3,7 @@
 
 #include "common/fault.h"
 #include "common/json.h"
+#include "common/model/classes.h"
 #include "controller/admission/check.h"
 #include "controller/admission/manifest.h"
 #include "controller/cli/input.h"
@@ -127,7 +128,8 @@ static GPtrArray *providers_for(const InputBlueprint *blueprint, const char *kno
     json_t *presets;
     json_object_foreach (known ? NULL : json_at(blueprint->sections, "presets.venue"), name,
                          presets)
-        g_ptr_array_add(names, (char *)name);
+        if (g_strv_contains(class_providers, name))
+            g_ptr_array_add(names, (char *)name);
     if (!names->len)
         g_ptr_array_add(names, (char *)known);
     return names;

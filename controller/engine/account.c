@@ -187,9 +187,9 @@ static void refill(Account *account, const Scope *scope, Shelf *shelf)
     shelf->listing = listing_new();
     shelf->begun = begun;
     array_each (Resource, resource, resources) {
-        resource_read_marks(resource);
         /* Pages that shift while they are read may show one twice. */
-        if (!listing_find(shelf->listing, resource->kind, "id", resource->id))
+        if (resource_take_in(resource) &&
+            !listing_find(shelf->listing, resource->kind, "id", resource->id))
             listing_add(shelf->listing, resource);
     }
 }

@@ -1,4 +1,5 @@
 /* The passes from a blueprint's text to its design. */
+#include "common/hash.h"
 #include "common/secret.h"
 #include "controller/language/resolver.h"
 
@@ -18,7 +19,7 @@ static void resolver_clear(Resolver *resolver)
     g_ptr_array_unref(resolver->nodes);
     g_hash_table_unref(resolver->declarations);
     g_hash_table_unref(resolver->variables);
-    g_string_chunk_free(resolver->paths);
+    g_hash_table_unref(resolver->paths);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolver, resolver_clear)
 
@@ -81,13 +82,13 @@ Design *language_resolve(const json_t *blueprint, const Inputs *inputs, Findings
         .blueprint = blueprint,
         .inputs = inputs,
         .findings = findings,
-        .variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, variable_free),
+        .variables = g_hash_table_new_full(hash_text, g_str_equal, NULL, variable_free),
         .declarations =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)declaration_free),
+            g_hash_table_new_full(hash_text, g_str_equal, NULL, (GDestroyNotify)declaration_free),
         .nodes = g_ptr_array_new(),
         .by_address = g_hash_table_new(g_str_hash, g_str_equal),
         .by_class = multimap_new(),
-        .paths = g_string_chunk_new(4096),
+        .paths = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL),
     };
 
     if (!site_expect_mapping(&(Site){&resolver}, blueprint))

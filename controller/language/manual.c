@@ -121,26 +121,9 @@ static void add_class(GString *page, const Class *class)
                                attribute->late ? "late" : "at once", attribute->about);
 }
 
-static void add_limits(GString *page)
-{
-    g_string_append_printf(page,
-                           "## Limits\n\n"
-                           "| What | At most |\n|---|---|\n"
-                           "| `count` | %d |\n"
-                           "| Objects, with their copies | %d |\n"
-                           "| References, in all copies | %d |\n"
-                           "| The key of an object | %d bytes |\n"
-                           "| One value, with its variables | %d MiB |\n"
-                           "| All values, in all copies | %d MiB |\n\n",
-                           COUNT_LIMIT, OBJECT_LIMIT, REFERENCE_LIMIT, KEY_LIMIT, TEXT_LIMIT >> 20,
-                           EXPANSION_LIMIT >> 20);
-}
-
 char *language_reference(void)
 {
     GString *page = g_string_new(NULL);
-    add_limits(page);
-
     g_string_append(page, "## Reference\n\n### variables\n\n" TABLE_HEAD);
     add_rows(page, variable_properties, "", false);
 

@@ -66,7 +66,7 @@ typedef struct {
     GPtrArray *nodes;         /* by address, and copies by number. Not those with a count of 0 */
     GHashTable *by_address;   /* to Node */
     GHashTable *by_class;     /* a multimap of Node */
-    GStringChunk *paths;
+    GHashTable *paths;        /* a set, which owns what the sites point at */
 
     bool declared; /* the nodes are there: until then, only counts are read */
     size_t expansion, references;

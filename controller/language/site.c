@@ -16,7 +16,9 @@ Site site_below(const Site *site, const char *key)
     g_autofree char *shown =
         strlen(key) > KEY_LIMIT || strpbrk(key, "\n\r\t\033") ? spelling_quote(key) : g_strdup(key);
     g_autofree char *path = site->path ? g_strconcat(site->path, ".", shown, NULL) : NULL;
-    const char *kept = g_string_chunk_insert_const(site->resolver->paths, path ? path : shown);
+    char *kept = g_hash_table_lookup(site->resolver->paths, path ? path : shown);
+    if (!kept)
+        g_hash_table_add(site->resolver->paths, kept = g_strdup(path ? path : shown));
 
     Site below = *site;
     *(site->address ? &below.path : &below.address) = kept;

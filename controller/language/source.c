@@ -12,6 +12,7 @@ struct Source {
     char *name;
     json_t *documents;
     YamlMarks *marks;
+    GHashTable *places; /* from each value to its mark; filled when a finding first needs one */
 };
 
 typedef struct {
@@ -24,6 +25,7 @@ void source_free(Source *source)
     g_free(source->name);
     json_decref(source->documents);
     yaml_marks_free(source->marks);
+    g_hash_table_unref(source->places);
     g_free(source);
 }
 
@@ -96,7 +98,8 @@ Source *source_parse(const char *name, const char *text, size_t length, GError *
     g_autoptr(Source) source = g_new(Source, 1);
     g_autoptr(GError) failure = NULL;
 
-    *source = (Source){.name = g_strdup(name), .marks = yaml_marks_new()};
+    *source = (Source){
+        .name = g_strdup(name), .marks = yaml_marks_new(), .places = g_hash_table_new(NULL, NULL)};
     source->documents = yaml_to_marked_json(text, length, source->marks, &failure);
     if (source->documents)
         return check_quoting(source, error) ? g_steal_pointer(&source) : NULL;
@@ -118,9 +121,16 @@ Source *source_read(const char *path, GError **error)
                         g_bytes_get_size(text), error);
 }
 
-/* Where a value stands in the file. The search is breadth first, since a root is
- * seldom deep. */
-static const YamlMark *mark_of(const Source *source, const json_t *wanted)
+static void add_place(const Source *source, GPtrArray *queue, json_t *value, const YamlMark *mark)
+{
+    if (g_hash_table_contains(source->places, value))
+        return;
+    g_hash_table_insert(source->places, value, (void *)mark);
+    g_ptr_array_add(queue, value);
+}
+
+/* Breadth first, so that a value with aliases stands where it is least deep. */
+static void index_places(const Source *source)
 {
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
     g_ptr_array_add(queue, source->documents);
@@ -128,19 +138,21 @@ static const YamlMark *mark_of(const Source *source, const json_t *wanted)
     for (guint next = 0; next < queue->len; next++) {
         json_t *container = queue->pdata[next], *member;
         const char *key;
-        json_object_foreach (container, key, member) {
-            if (member == wanted)
-                return yaml_marks_get(source->marks, container, key);
-            g_ptr_array_add(queue, member);
-        }
+        json_object_foreach (container, key, member)
+            add_place(source, queue, member, yaml_marks_get(source->marks, container, key));
         json_each (element, container) {
-            g_autofree char *index = element == wanted ? g_strdup_printf("%zu", element_at) : NULL;
-            if (index)
-                return yaml_marks_get(source->marks, container, index);
-            g_ptr_array_add(queue, element);
+            g_autofree char *index = g_strdup_printf("%zu", element_at);
+            add_place(source, queue, element, yaml_marks_get(source->marks, container, index));
         }
     }
-    return NULL;
+}
+
+/* Where a value stands in the file. */
+static const YamlMark *mark_of(const Source *source, const json_t *value)
+{
+    if (!g_hash_table_size(source->places))
+        index_places(source);
+    return g_hash_table_lookup(source->places, value);
 }
 
 /* The first key of a path. It may hold dots itself, as a tag's or an output's can. */

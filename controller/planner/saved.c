@@ -30,27 +30,6 @@ json_t *saved_from_snapshot(const Dialect *dialect, const Snapshot *snapshot)
                      resources);
 }
 
-static bool is_text(const json_t *value)
-{
-    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
-}
-
-/* People edit these files, to put others' resources in them. */
-static bool fits(const Field *field, const json_t *value)
-{
-    if (!value || field->type == AS_DOCUMENT)
-        return true;
-    if (field->many) {
-        json_each (element, value)
-            if (!is_text(element))
-                return false;
-        return json_is_array(value);
-    }
-    return field->type == AS_INTEGER ? json_is_integer(value)
-           : field->type == AS_BOOL  ? json_is_boolean(value)
-                                     : is_text(value);
-}
-
 static bool load_resource(const Dialect *dialect, const json_t *entry, Snapshot *snapshot,
                           GError **error)
 {
@@ -64,8 +43,9 @@ static bool load_resource(const Dialect *dialect, const json_t *entry, Snapshot 
         resource_new(kind, json_text(entry, "region"), json_text(entry, "id"));
     json_object_update(resource->fields, json_at(entry, "fields"));
     json_object_update(resource->tags, json_at(entry, "tags"));
+    /* People edit these files, to put others' resources in them. */
     field_each (field, kind)
-        if (!fits(field, json_object_get(resource->fields, field->name)))
+        if (!field_fits(field, json_object_get(resource->fields, field->name)))
             return fault_set(error, FAULT_INVALID, "its %s is of the wrong type", field->name);
 
     resource_read_marks(resource);

@@ -27,7 +27,9 @@ const char *request_nonce(const char *request, const char *uid)
 
 static json_t *abridge(const char *cluster)
 {
-    return json_sprintf("%.*s", SHORT_LENGTH, cluster);
+    /* A claim that was edited may have a character where the cut falls. */
+    g_autofree char *start = g_utf8_make_valid(cluster, (gssize)strnlen(cluster, SHORT_LENGTH));
+    return json_string(start);
 }
 
 json_t *succession_next(const json_t *past, const char *holder, const char *cluster,

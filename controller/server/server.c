@@ -133,8 +133,10 @@ static bool await_body(struct lws *connection, Exchange *exchange)
     if (lws_hdr_copy(connection, digits, sizeof digits, WSI_TOKEN_HTTP_CONTENT_LENGTH) <= 0 ||
         !g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT64, &length, NULL))
         return refuse(connection, exchange, HTTP_STATUS_LENGTH_REQUIRED, "send a Content-Length");
-    if (length > BODY_LIMIT)
-        return refuse(connection, exchange, HTTP_STATUS_REQ_ENTITY_TOO_LARGE, "too large");
+    if (length > BODY_LIMIT) {
+        g_autofree char *why = g_strdup_printf("it is larger than %d MiB", BODY_LIMIT >> 20);
+        return refuse(connection, exchange, HTTP_STATUS_REQ_ENTITY_TOO_LARGE, why);
+    }
     if (server->awaited + length > ALL_BODIES_LIMIT)
         return refuse(connection, exchange, HTTP_STATUS_SERVICE_UNAVAILABLE, "busy");
 

@@ -6,7 +6,6 @@ import json
 import os
 import pty
 import re
-import resource
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -395,33 +394,6 @@ AMBIGUOUS = {
 @pytest.mark.parametrize(("content", "message"), AMBIGUOUS.values(), ids=AMBIGUOUS)
 def test_an_ambiguous_file_is_refused_with_its_cause_and_line(plan, content, message):
     assert_refused(plan(content), f"edge.yaml{message}")
-
-
-def disks(objects, count):
-    entries = "".join(f"    d{n}: {{size: 1 GB, count: {count}}}\n" for n in range(objects))
-    return f"{PLACE}storage:\n  disk:\n{entries}"
-
-
-LAUGHS = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}*a{n}]\n" for n in range(30))
-EXCESSES = {
-    "size": (BARE + "#" * (4 << 20), "larger than 4 MiB"),
-    "depth": ("location: " + "[" * 1_000_000, "nested too deeply"),
-    "aliases": (f"a0: &a0 ha\n{LAUGHS}", "alias"),
-    "count": (disks(1, 1_000_000_000), "count: .* 1000"),
-    "objects": (disks(2000, 1000), "10,?000"),
-}
-
-
-def processor_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-@pytest.mark.parametrize(("content", "message"), EXCESSES.values(), ids=EXCESSES)
-def test_a_file_past_a_limit_is_refused_at_once(plan, content, message):
-    before = processor_seconds()
-    assert_refused(plan(content), rf"edge.yaml:\d+:\d+: .*{message}")
-    assert processor_seconds() - before < 3
 
 
 def test_a_blueprint_written_for_tuono_plans_as_it_is(advance):

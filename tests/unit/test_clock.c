@@ -54,6 +54,14 @@ TEST(anything_else_is_refused_with_an_example)
     }
 }
 
+TEST(a_time_beyond_the_calendar_is_written_as_its_end)
+{
+    g_autofree char *first = clock_format(clock_parse_time("0001-01-01T00:00:00+23:59"));
+    g_autofree char *last = clock_format(G_MAXINT64);
+    assert_string_equal(first, "1000-01-01T00:00:00Z");
+    assert_string_equal(last, "9999-12-31T23:59:59Z");
+}
+
 TEST(timestamps_are_in_utc_whatever_the_zone)
 {
     g_setenv("TZ", "EAST-9", TRUE);
@@ -88,6 +96,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(durations_are_read),
         cmocka_unit_test(anything_else_is_refused_with_an_example),
+        cmocka_unit_test(a_time_beyond_the_calendar_is_written_as_its_end),
         cmocka_unit_test(timestamps_are_in_utc_whatever_the_zone),
         cmocka_unit_test(an_age_counts_from_its_timestamp),
     };

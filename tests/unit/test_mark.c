@@ -1,6 +1,7 @@
 /* The expected texts are stored on users' servers, and later releases must go on reading them. */
 #include "values.h"
 
+#include "controller/runtime/succession.h"
 #include "controller/tenancy/mark.h"
 
 #define SERVICE "{metadata: {name: postgres}}"
@@ -203,6 +204,14 @@ TEST(only_bindings_count_as_bindings)
     assert_int_equal(tenant_binding_count(tenant), 2);
 }
 
+TEST(a_holder_whose_name_was_edited_can_be_deposed)
+{
+    const char *holder = "1234567\u00e9";
+    g_autoptr(json_t) next = succession_next(NULL, holder, "ours", "nonce");
+    assert_true(succession_has_met(next, "nonce"));
+    assert_true(succession_has_deposed(next, holder));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_new_field_is_passed_over_and_a_new_format_is_not_read),
         cmocka_unit_test(a_logins_mark_is_written_and_read_as_stored),
         cmocka_unit_test(only_bindings_count_as_bindings),
+        cmocka_unit_test(a_holder_whose_name_was_edited_can_be_deposed),
     };
 
     json_setup();

@@ -81,8 +81,12 @@ static json_t *receive(Resp *resp, size_t count, Micros deadline, GError **error
     g_autoptr(json_t) replies = json_array();
     for (size_t total = 0; json_array_size(replies) < count;) {
         g_autoptr(redisReply) reply = NULL;
-        if (redisReaderGetReply(resp->reader, (void **)&reply) != REDIS_OK ||
-            total > LONGEST_ANSWER) {
+        if (total > LONGEST_ANSWER) {
+            fault_set(error, FAULT_UNKNOWN, "the answer is larger than %zu MiB",
+                      LONGEST_ANSWER >> 20);
+            return NULL;
+        }
+        if (redisReaderGetReply(resp->reader, (void **)&reply) != REDIS_OK) {
             fault_set(error, FAULT_UNKNOWN, "the answer is not a Redis server's");
             return NULL;
         }
