@@ -5,6 +5,7 @@ project(tranche VERSION 0.1.0 LANGUAGES C
 option(TRANCHE_WERROR "Treat compiler warnings as errors" OFF)
 option(TRANCHE_TESTS "Build the unit tests, which need cmocka" OFF)
 option(TRANCHE_COVERAGE "Count branches for llvm-cov, which needs clang" OFF)
+option(TRANCHE_FUZZ "Build the fuzz targets, which need clang, and instrument all code for them" OFF)
 set(TRANCHE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Compiler.cmake)
@@ -70,4 +71,5 @@ endif()
 if(TRANCHE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
 endif()

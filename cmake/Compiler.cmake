@@ -41,3 +41,12 @@ else()
   add_compile_options(
     "$<$<NOT:$<CONFIG:Debug>>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>")
 endif()
+
+if(TRANCHE_FUZZ)
+  if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR NOT TRANCHE_SANITIZE)
+    message(FATAL_ERROR "TRANCHE_FUZZ needs CMAKE_C_COMPILER=clang and TRANCHE_SANITIZE")
+  endif()
+  # Outside a fuzz target the hooks do nothing, so one build serves the other tests too.
+  # A report needs only line numbers, and what that saves in compiling pays for the hooks.
+  add_compile_options(-fsanitize=fuzzer-no-link -gline-tables-only)
+endif()

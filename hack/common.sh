@@ -27,6 +27,15 @@ configure() {
     cmake -S . -B "$@" --log-level=WARNING >/dev/null
 }
 
+# build-sanitize/ is built by clang, since only that has libFuzzer.
+prepare_sanitized() {
+    hack/setup sanitize
+    # A build folder keeps the compiler that it began with.
+    grep -qs '^CMAKE_C_COMPILER:.*clang' build-sanitize/CMakeCache.txt && return
+    rm -rf build-sanitize
+    CC=clang configure build-sanitize
+}
+
 # build FOLDER [CMAKE OPTION...]: builds, and points the harness at the result.
 build() {
     say "Building $1/tranche"
