@@ -87,6 +87,9 @@ def _is_cached(api, obj):
 def restored(world, objects):
     """The cluster is the one that they were saved from. Leaving it ends the world."""
     own_identity = _identity(world.api)
+    names = {each["metadata"]["name"] for each in of_kind(objects, "Namespace")} - set(IDENTITY)
+    # The deletion of an earlier test's would take these objects along.
+    wait_for(lambda: not any(world.api.find("Namespace", n) for n in names), "them to go", 120)
     _put(world.cluster, objects)
     try:
         wait_for(lambda: all(_is_cached(world.api, obj) for obj in objects), "the objects to show")
@@ -96,6 +99,5 @@ def restored(world, objects):
             world.close()
         finally:
             _put(world.cluster, own_identity)
-            for namespace in of_kind(objects, "Namespace"):
-                if namespace["metadata"]["name"] not in IDENTITY:
-                    world.api.delete(*address(namespace))
+            for name in names:
+                world.api.delete("Namespace", name)
