@@ -159,6 +159,46 @@ def test_a_reader_changes_nothing_and_locks_no_table(driver, stage):
 
 
 @usual
+def test_a_narrowed_binding_writes_only_through_a_view_that_it_left_behind(world, driver, stage):
+    """As docs/mysql.md warns."""
+    orders = stage.slice()
+    binding = stage.binding(orders)
+    own, narrowed = stage.secret(orders), stage.secret(binding)
+    driver.sql(
+        narrowed,
+        "CREATE TABLE audit (id INT)",
+        "CREATE FUNCTION note() RETURNS INT BEGIN INSERT INTO audit VALUES (0); RETURN 1; END",
+        "CREATE VIEW lent AS SELECT note()",
+    )
+    world.wait_ready(world.patch(binding, spec={"access": "ReadOnly"}))
+
+    attempts = ["SELECT note()", "CREATE VIEW more AS SELECT note()", "SELECT * FROM lent"]
+    assert allowed(driver, narrowed, attempts) == ["SELECT * FROM lent"]
+    assert driver.sql(own, "SELECT COUNT(*) FROM audit") == [1]
+    definers = "SELECT DEFINER FROM information_schema.VIEWS WHERE TABLE_SCHEMA = DATABASE()"
+    assert driver.sql(own, definers) == [f"{narrowed['username']}@%"]
+
+
+@drivers.each("mysql", only=["mariadb"])
+def test_a_reader_advances_no_sequence(driver, stage):
+    orders = stage.slice()
+    own, reader = stage.secret(orders), stage.secret(stage.binding(orders, access="ReadOnly"))
+    driver.sql(
+        own,
+        "CREATE SEQUENCE numbers",
+        "CREATE TABLE items (id INT DEFAULT NEXTVAL(numbers))",
+        "INSERT INTO items VALUES (0)",
+    )
+    attempts = [
+        "SELECT NEXTVAL(numbers)",
+        "SELECT SETVAL(numbers, 99)",
+        "SELECT DEFAULT(id) FROM items",
+    ]
+    assert allowed(driver, reader, attempts) == []
+    assert driver.sql(own, "SELECT NEXTVAL(numbers)") == [1]
+
+
+@usual
 def test_no_grant_reaches_a_like_name_in_either_mode(driver, stage):
     """Wildcards."""
     server = driver.server

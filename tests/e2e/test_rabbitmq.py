@@ -180,6 +180,36 @@ def test_a_reader_consumes_and_subscribes_but_sends_and_declares_nothing(driver,
         assert channel.queue_purge(KEY).method.message_count == 1
 
 
+def test_what_a_reader_can_still_do_to_queues_that_are_not_its_own(driver, stage):
+    """As docs/rabbitmq.md warns. No permission tells these from its own queues, or from reading."""
+    orders = stage.slice()
+    writer, reader = stage.secret(orders), stage.secret(stage.binding(orders, access="ReadOnly"))
+
+    def exists(queue):
+        return f"queues {writer['vhost']} {queue}" in driver.contents()
+
+    with opened(writer) as sender:
+        shared = sender.queue_declare("", durable=True).method.queue
+        private = sender.queue_declare("", exclusive=True).method.queue
+        sender.queue_declare("passing", durable=True, auto_delete=True)
+        sender.queue_declare(
+            "work", durable=True, arguments={"x-dead-letter-exchange": "amq.fanout"}
+        )
+        sender.basic_publish("", "work", "job")
+
+        with opened(reader) as channel:
+            channel.queue_bind(shared, "amq.fanout")
+            channel.basic_reject(channel.basic_get("work")[0].delivery_tag, requeue=False)
+            assert wait_for(lambda: sender.basic_get(shared)[2], "the dead letter") == b"job"
+            channel.queue_delete(shared)
+            channel.basic_cancel(channel.basic_consume("passing", lambda *_: None))
+        wait_for(lambda: not exists(shared) and not exists("passing"), "both queues to go")
+
+        with pytest.raises(Exception, match="RESOURCE_LOCKED"), opened(reader) as channel:
+            channel.queue_delete(private)
+        assert exists(private)
+
+
 def test_narrowing_ends_a_channel_that_remembers_its_rights(world, stage):
     """Narrowing."""
     orders = stage.slice()
