@@ -3,6 +3,7 @@
 The pieces name no cloud. What a test does behind the operator's back goes through `site.cloud`.
 """
 
+import os
 from contextlib import contextmanager
 from functools import reduce
 
@@ -12,8 +13,8 @@ from harness.objects import condition, reason
 from harness.waiting import wait_for
 from tenancy import crash, lead, name_of
 
-PATIENCE = 120
-"""Seconds. Only a test that fails waits this long."""
+PATIENCE = int(os.environ.get("TRANCHE_PATIENCE", 120))
+"""Seconds. Only a test that fails waits this long. hack/breaks expects that, and waits less."""
 ROUND = 0.5
 """The drift interval, in seconds."""
 

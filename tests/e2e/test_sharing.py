@@ -60,11 +60,12 @@ def test_no_binding_has_more_than_was_given(world, driver, stage):
     with pytest.raises(Refused):
         driver.write(stage.secret(reader), KEY, "blue")
 
-    # Whether a Slice exists is not told to those without a share.
-    refusals = [
-        message(world.wait_reason(guest_binding(world, name, strangers), "NotAllowed"))
+    # Those without a share may not read, and are not told whether a Slice exists.
+    asking = [
+        guest_binding(world, name, strangers, access="ReadOnly")
         for name in (name_of(orders), "none")
     ]
+    refusals = [message(world.wait_reason(each, "NotAllowed")) for each in asking]
     assert refusals[0].replace(name_of(orders), "none") == refusals[1]
 
     share(world, orders, guests, access="ReadWrite")
