@@ -97,7 +97,7 @@ def scene(request):
 
 
 @each_release
-@drivers.each(usually=["postgresql18", "mysql", "redis", "s3"])
+@drivers.each(usually=["postgresql18", "mariadb", "redis", "s3"])
 def test_a_releases_tenants_are_taken_up_unchanged(world, driver, scene, release):
     recording = load(release, scene)
     objects = recording["objects"]
