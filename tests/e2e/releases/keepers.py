@@ -77,7 +77,18 @@ class Mysql(Keeper):
             for account in self.driver.accounts():
                 statements += rows(connection, f"SHOW CREATE USER {account}")
                 statements += rows(connection, f"SHOW GRANTS FOR {account}")
+            if not self.driver.is_mariadb:
+                statements += self._second_passwords(connection)
             return statements
+
+    @staticmethod
+    def _second_passwords(connection):
+        """SHOW CREATE USER leaves them out."""
+        holders = "FROM mysql.user WHERE User_attributes LIKE '%additional_password%'"
+        for row in rows(connection, f"SELECT User_attributes, User, Host {holders}"):
+            value, user, host = map(connection.escape, row)
+            yield f"UPDATE mysql.user SET User_attributes={value} WHERE User={user} AND Host={host}"
+        yield "FLUSH PRIVILEGES"
 
     @staticmethod
     def _database(connection, name):
