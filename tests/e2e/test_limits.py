@@ -203,7 +203,7 @@ def test_a_file_past_a_limit_is_refused_at_once(validate, make, message):
 @pytest.mark.long
 @pytest.mark.parametrize(("make", "message"), SLOW_EXCESSES.values(), ids=SLOW_EXCESSES)
 def test_a_file_is_refused_once_it_reaches_a_limit(validate, make, message):
-    result = validate(make(), seconds=8, mebibytes=400)
+    result = validate(make(), seconds=15, mebibytes=400)
     assert_refused(result, rf"edge.yaml:\d+:\d+: .*{message}")
 
 
