@@ -150,7 +150,7 @@ static bool list_vms(VenueSession *session, const Scope *scope, GPtrArray *resou
     g_autoptr(json_t) statuses = NULL;
     json_each (item, items) {
         Resource *vm = azure_decode(&azure_vm, item, resources);
-        if (!resource_owner(vm))
+        if (!vm || !resource_owner(vm))
             continue;
         statuses = statuses ? statuses : read_statuses(session, error);
         if (!statuses)
