@@ -64,7 +64,8 @@ bool meaning_has_code(const GError *error, const char *code)
     if (!found)
         return false;
     found += strlen(FAILED_WITH);
-    return strcspn(found, ":") == strlen(code) && g_str_has_prefix(found, code);
+    g_autofree char *known_as = g_strndup(found, strcspn(found, ":"));
+    return same(g_strdelimit(known_as, " ", '_'), code);
 }
 
 bool meaning_pass_as(GError **error, GError **failure, Fault answer, Fault meaning)
