@@ -85,11 +85,11 @@ static Snapshot *open_venue(const Story *story)
     return snapshot;
 }
 
-static void look_at(const Story *story, const json_t *blueprint, Look *look)
+static void look_at(const Story *story, const json_t *blueprint, const json_t *sold_out, Look *look)
 {
     g_autoptr(json_t) values = json_object();
     look_resolve(look, story->provider, &(Intake){(json_t *)blueprint, values});
-    assert_true(look_plan(look, story->provider, OWNER, open_venue(story), NULL, NULL, NULL));
+    assert_true(look_plan(look, story->provider, OWNER, open_venue(story), NULL, sold_out, NULL));
 }
 
 static void write_order(const Story *story, const Plan *plan)
@@ -135,7 +135,7 @@ static void apply(Story *story, const json_t *blueprint, const Look *look)
     json_object_clear(story->states);
 
     g_auto(Look) again = {0};
-    look_at(story, blueprint, &again);
+    look_at(story, blueprint, NULL, &again);
     g_autofree char *faults = findings_to_text(again.findings, 10);
     assert_gives("the second plan's faults", faults, "");
     g_autoptr(json_t) summary = plan_summarize(again.plan, NULL);
@@ -159,7 +159,7 @@ static void tell_chapter(Story *story, json_t *chapter)
     merge_into(story, blueprint, json_at(chapter, "edit"));
 
     g_auto(Look) look = {0};
-    look_at(story, blueprint, &look);
+    look_at(story, blueprint, json_at(chapter, "soldOut"), &look);
     if (look.findings->count) {
         g_autofree char *text = findings_to_text(look.findings, 100);
         g_string_append_printf(story->summary, "%s\n", text);

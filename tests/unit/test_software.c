@@ -69,6 +69,30 @@ TEST(objects_are_judged_by_their_status)
          STATE_AILING, "has a container a that keeps ending (CrashLoopBackOff)"},
         {CORE("Pod") "status: {conditions: [{type: PodScheduled, status: 'False'}]}", STATE_BUSY,
          "has a pod that fits on no node (Unschedulable)"},
+        {APPS("Deployment") "status: {observedGeneration: 2, conditions: "
+                            "[{type: ReplicaFailure, status: 'True', reason: FailedCreate}]}",
+         STATE_AILING, "cannot make pods (FailedCreate); its Events say why"},
+        {APPS("StatefulSet") "spec: {replicas: 1, updateStrategy: {type: OnDelete}}, "
+                             "status: {observedGeneration: 2, availableReplicas: 1}",
+         STATE_READY},
+        {APPS("DaemonSet") "spec: {updateStrategy: {type: OnDelete}}, status: "
+                           "{observedGeneration: 2, desiredNumberScheduled: 1, numberAvailable: 1}",
+         STATE_READY},
+        {"apiVersion: batch/v1, kind: Job, spec: {suspend: true}", STATE_READY},
+        {"apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {generation: 2}, "
+         "status: {observedGeneration: 1}",
+         STATE_READY},
+        {CORE("PersistentVolumeClaim") "status: {phase: Lost}", STATE_AILING,
+         "has lost its volume"},
+        {CORE("Pod") "status: {phase: Succeeded}", STATE_READY},
+        {CORE("Pod") "status: {conditions: [{type: Ready, status: 'True'}]}", STATE_READY},
+        {CORE("Pod") "status: {phase: Failed, conditions: [{type: PodScheduled, status: 'False'}]}",
+         STATE_AILING, "has failed"},
+        {CORE("Pod") "status: {containerStatuses: "
+                     "[{name: a, state: {waiting: {reason: RunContainerError}}}]}",
+         STATE_AILING, "cannot start the container a (RunContainerError)"},
+        {WIDGET "status: {conditions: [{type: Stalled, status: 'True'}]}", STATE_AILING,
+         "is stalled (no reason given)"},
         {WIDGET "spec: {}", STATE_READY},
         {WIDGET "status: {observedGeneration: 1}", STATE_BUSY,
          "has not been seen by its controller"},

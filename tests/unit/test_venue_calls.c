@@ -60,7 +60,11 @@ static const Kind *kind_of(const Trial *trial, const char *verb)
 
 static const char *region_of(const Kind *kind)
 {
-    return script_is("aws") && !kind->global ? "us-west-2" : "";
+    return kind->global         ? ""
+           : script_is("aws")   ? "us-west-2"
+           : script_is("azure") ? "eastus"
+           : script_is("gcp")   ? "us-west1"
+                                : "";
 }
 
 static Resource *live_of(const Trial *trial, const char *verb)
@@ -315,6 +319,7 @@ int main(int argc, char **argv)
 {
     json_setup();
     http_setup();
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
     g_autofree char *token_file = NULL;
     close(g_file_open_tmp(NULL, &token_file, NULL));
     g_file_set_contents(token_file, "projected", -1, NULL);

@@ -34,6 +34,20 @@ cases:
       namespace: ns
       text: '[{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"a": "b", "n": 1}},
         {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "ns"}}]'
+  - title: Webhooks come last, and a Job that deletes itself is known for it
+    create: manifest
+    wanted:
+      namespace: ns
+      text: '[{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "Gate", "metadata": {"name": "gate"}},
+        {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "job"}, "spec": {"ttlSecondsAfterFinished": 1}},
+        {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"a": "b"}}]'
+    replies: {GET /apis/*/v1: {resources: [{name: gates, kind: Gate}, {name: jobs, kind: Job}]}, GET /apis/*/v1/: 404 NotFound}
+  - title: A kind that is not served is refused
+    create: manifest
+    wanted: {text: '[{"apiVersion": "w.test/v1", "kind": "Widget"}]'}
+  - title: Unless the manifest may be about to define it
+    create: manifest
+    wanted: {text: '[{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}]'}
   - title: An object that is being deleted is waited for
     create: manifest
     wanted: &oneMap {namespace: ns, text: '[{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "map"}}]'}
@@ -120,7 +134,8 @@ cases:
           - metadata: {name: kube-root-ca.crt}
           - metadata: {name: a, deletionTimestamp: now}
           - metadata: {name: b, ownerReferences: [{kind: Job}]}
-  - title: It stays if it may not be looked into
+  - {title: It stays if it holds anything else, delete: manifest, replies: {<<: *inSpace, /configmaps?: {items: [metadata: {name: theirs}]}}}
+  - title: Or may not be looked into
     delete: manifest
     replies: {<<: *inSpace, /configmaps?: 403 Forbidden}
   - title: A kind that vanishes during the look does not pass for a finished delete
@@ -213,6 +228,10 @@ cases:
   - title: And a server with TLS
     identify: true
     access: {secret: {kubeconfig: "{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: 'http://127.0.0.1', extensions: [], proxy: null}}]}"}}
-  - title: And a login
+  - title: It names no file
+    identify: true
+    access: {secret: {kubeconfig: "{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {certificate-authority: ca.pem}}]}"}}
+  - {title: A token that is not accepted is denied, identify: true, replies: {GET: 401 Unauthorized}}
+  - title: It needs a login
     identify: true
     access: {secret: {kubeconfig: "{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: 'https://127.0.0.1'}}]}"}}

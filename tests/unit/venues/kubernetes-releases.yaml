@@ -79,6 +79,13 @@ cases:
       GET*tranche-receipt: {receipt: {<<: *receipt, revision: r0}}
       owner=helm: {items: [metadata: *revision]}
       helm uninstall: {errors: "Error: cluster unreachable, with hunter2"}
+  - title: After an uninstall, what it left is removed
+    delete: release
+    id: ns/web
+    live: *release
+    replies:
+      GET*tranche-receipt: {receipt: {<<: *receipt, items: [{<<: *volume, aside: true}, {apiVersion: apps/v1, kind: StatefulSet, plural: statefulsets, name: db}]}}
+      owner=helm: {items: [metadata: *revision]}
   - title: A helm that says nothing
     create: release
     wanted: *release
@@ -125,6 +132,14 @@ cases:
     replies:
       /manifests/: [{http: 401, headers: {www-authenticate: 'Bearer realm="https://127.0.0.1/auth?a=b"'}}, {layers: []}]
       /auth?: {token: t}
+  - title: Another needs no token, and its chart is fetched by its digest
+    create: release
+    wanted: *registered
+    replies:
+      /manifests/: {layers: [{mediaType: application/vnd.cncf.helm.chart.content.v1.tar+gzip, digest: "sha256:ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb"}]}
+      /blobs/: {raw: a}
+      "GET /api/v1/namespaces/ns ": 404 NotFound
+  - {title: A chart outside the sources is not asked for, create: release, wanted: {<<: *release, chart: "https://127.0.0.2/web.tgz"}}
   - title: One that wants a login is refused
     create: release
     wanted: *registered

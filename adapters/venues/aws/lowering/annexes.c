@@ -5,6 +5,7 @@
 #include "adapters/venues/aws/lowering/vm.h"
 
 #include "adapters/venues/aws/lowering/rules.h"
+#include "common/model/rules.h"
 
 enum {
     LARGEST_ANNEX = 26
@@ -96,7 +97,9 @@ static Subnet *present_annex(Lowering *lowering, const Subnet *home, const Nic *
         return same(zone, home->zone) ? NULL : annex_in(lowering, home, zone);
     }
 
-    const char *present = resource_text(live, "zone");
+    /* One that was only simulated has no zone of its own. */
+    const char *present = json_text_or(live->fields, "zone",
+                                       text_through(lowering->snapshot, live, "subnet", "zone"));
     const char *stated = zone_stated(lowering, nic->vm);
     const bool at_home = home->live && same(resource_text(live, "subnet"), home->live->id);
     return at_home || (stated && !same(stated, present)) ? NULL : annex_in(lowering, home, present);
