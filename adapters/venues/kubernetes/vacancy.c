@@ -79,7 +79,7 @@ bool container_is_vacant(const Target *target, const json_t *object, bool *vacan
     *vacant = item_is(object, "", "Namespace") ? find_none_in_namespace(target, object, &failure)
                                                : find_none_of_definition(target, object, &failure);
     /* It is a kind that was not found. Passed on, that would say that the container has gone. */
-    if (fault_is(failure, FAULT_ABSENT))
+    if (failure && failure->code == FAULT_ABSENT)
         failure->code = FAULT_NOT_YET;
     return *vacant || fault_is(failure, FAULT_IN_USE) || fault_is(failure, FAULT_REFUSED) ||
            fault_pass(error, &failure);
