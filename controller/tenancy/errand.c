@@ -105,7 +105,8 @@ static bool may_pass(json_t *notes, const GError *failure)
 {
     if (failure->domain != REASON || reason_is(failure, REASON_PENDING))
         return true;
-    if (!reason_is(failure, REASON_INSTANCE_UNREACHABLE) && !reason_is(failure, REASON_RETRYING))
+    if (!reason_is(failure, REASON_INSTANCE_UNREACHABLE) && !reason_is(failure, REASON_RETRYING) &&
+        !reason_is(failure, REASON_SERVER_REFUSED))
         return false;
     Micros since = json_int_or(notes, "failing", clock_now());
     json_object_set_new(notes, "failing", json_integer(since));

@@ -43,12 +43,13 @@ class Trap:
         return self.resumes
 
 
-def _is_from_this_process(address):
+def _is_from_this_process(accepted):
+    ends = accepted.getpeername(), accepted.getsockname()
     for descriptor in os.listdir("/proc/self/fd"):  # noqa: PTH208
         with suppress(OSError):
             borrowed = socket.socket(fileno=int(descriptor))
             try:
-                if borrowed.getsockname() == address:
+                if (borrowed.getsockname(), borrowed.getpeername()) == ends:
                     return True
             finally:
                 borrowed.detach()
@@ -63,7 +64,7 @@ class _Relay(socketserver.BaseRequestHandler):
             self._relay(self.request, upstream)
 
     def _relay(self, client, upstream):
-        is_the_tests = self.server.carries_tenants and _is_from_this_process(self.client_address)
+        is_the_tests = self.server.carries_tenants and _is_from_this_process(client)
         greeting = call = trap = None
         while True:
             source = readable(client, upstream)[0]

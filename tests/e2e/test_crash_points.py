@@ -184,8 +184,8 @@ def test_retain_revive_and_purge(world, sweep, stage):
         sweep.promises.check_now()
 
         sweep.remove(orders)
-        sweep.promises.give_up(orders)
         with sweep.flow("purge"):
+            sweep.promises.give_up(orders)
             run_errand(sweep, stage, "purge", orders)
 
 

@@ -112,7 +112,9 @@ class Sweep:
         yield
         wait_for(self.promises.is_settled, f"{flow} to be counted", PATIENCE)
         calls = self.saboteur.stop()
-        self._calls[flow] = self._calls.get(flow, calls) & calls
+        # A read that only one lap makes comes of timing.
+        writes = Counter({call: count for call, count in calls.items() if call.writes})
+        self._calls[flow] = writes | (self._calls.get(flow, calls) & calls)
         self._changes[flow] = self._change(before, waits_for_status=True)
 
     def _disturb(self, point):
