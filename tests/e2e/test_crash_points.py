@@ -37,6 +37,19 @@ pytestmark = pytest.mark.timeout(4 * 3600)
 
 SAMPLE = 2
 """Points of each flow, without --long."""
+ONCE_BROKEN = {
+    "test_provision_and_delete[sample-postgresql18-database]": [
+        "delete, error, write to server: GRANT, DROP OWNED",
+    ],
+    "test_retain_revive_and_purge[sample-postgresql18-schema]": [
+        "purge, killed after, write to server: DROP ROLE",
+        "purge, error, write to server: DROP ROLE",
+    ],
+    "test_claim_and_vacate[sample-postgresql18-schema]": [
+        "vacate, reply lost, write to server: DROP DATABASE",
+    ],
+}
+"""Points that are always in the sample."""
 PLACES = 20
 
 
@@ -44,7 +57,8 @@ PLACES = 20
 def sweep(request, cluster, world):
     size = SAMPLE if request.param == "sample" else None
     with ApiProxy(cluster) as api:
-        yield (made := Sweep(world, api, request.node.name, size))
+        test = request.node.name
+        yield (made := Sweep(world, api, test, size, ONCE_BROKEN.get(test, ())))
         if made.operator:
             made.operator.stop()
 

@@ -29,6 +29,9 @@ static Fault classify(const char *sqlstate, Fault otherwise)
         {"55006", FAULT_IN_USE},    {"55P03", FAULT_NOT_YET}, /* lock_timeout */
         {"57014", FAULT_NOT_YET},                             /* statement_timeout */
         {"40", FAULT_NOT_YET},                                /* deadlock */
+        {"53100", FAULT_THROTTLED},                           /* the disk is full */
+        {"53200", FAULT_THROTTLED},                           /* out of memory */
+        {"58030", FAULT_THROTTLED},                           /* an I/O error */
         {"28", FAULT_DENIED},       {"3D", FAULT_REFUSED},    /* no such database */
         {"42", FAULT_REFUSED},
     };

@@ -37,16 +37,18 @@ def _is_at_a_service(point):
 
 
 class Sweep:
-    """`size` is how many points of each flow to take, or None for all.
+    """`size` is how many points of each flow to take, or None for all. A sample also has
+    the first point that begins with each text in `musts`.
 
     Start the operator with `options`, and then set `operator`.
     """
 
-    def __init__(self, world, api, test, size):
+    def __init__(self, world, api, test, size, musts=()):
         self.world, self.promises, self.saboteur = world, Promises(world), Saboteur(api)
         self.options = {"kubeconfig": api.kubeconfig(), "log_level": "info"}
         self.operator = None
         self._api, self._test, self._size = api, test, size
+        self._musts = musts
         self._journal = points.Journal(test)
         self._calls, self._changes = {}, {}
         self._waiting = None
@@ -85,7 +87,9 @@ class Sweep:
     def _choose(self, flow):
         every = points.every(flow, self._calls[flow])
         if self._size:
-            return points.sample(every, self._size, f"{self._test} {flow}")
+            musts = (text for text in self._musts if text.startswith(f"{flow},"))
+            chosen = [points.named(every, text) for text in musts]
+            return chosen + points.sample(every, self._size, f"{self._test} {flow}")[len(chosen) :]
         return self._journal.wanted(every)
 
     @contextmanager

@@ -73,6 +73,12 @@ def every(flow, calls):
     return sorted(found, key=lambda each: 0 if each.call.writes else 1 + each.mishap.kills)
 
 
+def named(points, text):
+    found = [each for each in points if str(each).startswith(text)]
+    assert found, f"no point is named {text}"
+    return found[0]
+
+
 def sample(points, size, seed):
     """Of those at writes, with as many different mishaps as there is room for."""
     chance = random.Random(seed)
