@@ -52,7 +52,7 @@ def test_a_new_slice_costs_three_writes_and_no_event(world, service):
     since = world.cluster.audit.mark()
     orders = world.wait_ready(world.slice(service))
 
-    writes = [w for w in world.writes(since) if w.resource != "sharedservices"]
+    writes = [w for w in world.writes(since) if w.resource != "sharedservices/status"]
     assert [(w.verb, w.resource) for w in writes] == [
         ("patch", "slices"),
         ("create", "secrets"),
