@@ -329,7 +329,8 @@ class World:
                 self._remove(obj)
             return not remaining
 
-        wait_for(cleared, "the test's objects to go")
+        if not cleared():  # thousands take longer than a wait's deadline
+            wait_for(cleared, "the test's objects to go")
         leftovers = [o for o in self._operator_objects() if address(o) not in self._installed]
         for obj in [*leftovers, *reversed(self._created)]:
             self._remove(obj)

@@ -46,6 +46,7 @@ def test_shards_spread_and_gather_as_replicas_come_and_go(world, postgres, aws):
         world.wait_until(service, lambda o: o["status"]["capacity"]["bindings"] == 1, "to count")
     for venue in venues:
         world.wait_until(venue, lambda o: o["status"]["blueprints"] == 1, "to count")
+        recheck(world, venue)  # or its quotas would count the networks only at a later round
     since, calls = world.cluster.audit.mark(), aws.mark()
 
     second = fleet.add()
