@@ -123,7 +123,7 @@ Posting *posting_for_visit(Blueprints *office, const json_t *venue)
         intake_credentials(kube, office->vaults, venue, &secret, NULL))
         posting->account = account_open(provider, &(VenueAccess){spec, secret, .home = kube}, NULL);
     if (posting->account)
-        posting->identity = provider->identify(posting->account->session, NULL);
+        posting->identity = posting->account->provider->identify(posting->account->session, NULL);
     return posting;
 }
 

@@ -12,8 +12,8 @@ typedef enum {
 
 typedef struct {
     const char *shard;
-    bool is_wanted;     /* its SharedService or Venue exists */
     const char *holder; /* NULL, or one that is not among the replicas, if it is free */
+    bool is_wanted;     /* its SharedService or Venue exists */
     bool is_recalled;
     DealStep step;
     void *data; /* the caller's */

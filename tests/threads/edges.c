@@ -2,7 +2,9 @@
  * cannot see the order that their reference counts and locks give. This tells it. */
 #include "common/base.h"
 
-#include <sanitizer/tsan_interface.h>
+/* From sanitizer/tsan_interface.h, which the linter's clang lacks. */
+void __tsan_acquire(void *address);
+void __tsan_release(void *address);
 
 void __real_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear);
 void __wrap_g_atomic_rc_box_release_full(void *box, GDestroyNotify clear);
