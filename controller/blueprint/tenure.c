@@ -93,6 +93,16 @@ static bool is_still_ours(Pass *pass, GError **error)
     return !state->memory->claim_stands || blueprint_read_claim(pass, error);
 }
 
+/* A deletion looks at the venue only if status names the account, so that comes before a claim. */
+static bool note_account(Pass *pass, GError **error)
+{
+    const BlueprintState *state = pass->state;
+    if (json_text(pass->object, "status.account"))
+        return true;
+    json_put_text(pass->status, "account", state->posting->identity);
+    return pass_save_status(pass, NULL, error);
+}
+
 bool blueprint_stake_claim(Pass *pass, json_t *footprint, GError **error)
 {
     const BlueprintState *state = pass->state;
@@ -101,7 +111,7 @@ bool blueprint_stake_claim(Pass *pass, json_t *footprint, GError **error)
     json_put_text(pass->status, "footprint", copy);
     if (!memory_claim_differs(memory, footprint))
         return true;
-    if (!is_still_ours(pass, error))
+    if (!is_still_ours(pass, error) || !note_account(pass, error))
         return false;
 
     VenueClaim claim = memory->claim;

@@ -79,6 +79,17 @@ def test_a_half_done_create_makes_exactly_one(world, action, mishap):
     site.delete_without_trace(blueprint)
 
 
+def test_a_deletion_just_after_the_claim_removes_it(world):
+    site = Site(world)
+    hold = site.cloud.hold("PutParameter", committed=True)
+    blueprint = site.create(NETWORK)
+    site.crash(hold)
+    world.delete(blueprint, wait=False)
+    site.resume()
+    site.gone(blueprint)
+    assert site.census() == {}
+
+
 def test_a_lost_reply_to_the_claim_does_not_lock_its_writer_out(world):
     site = Site(world)
     lost = [site.cloud.drop("PutParameter"), site.cloud.drop("DeleteParameter")]

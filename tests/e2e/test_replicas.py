@@ -82,7 +82,8 @@ def test_only_its_holder_works_on_a_shard_and_its_lease_goes_with_it(world, post
 
 def test_what_has_no_shard_is_told_so_and_finds_one_later(world, postgres):
     fleet = Fleet(world, 2)
-    offer(world, postgres)
+    world.delete(one_each(fleet, postgres)[1])  # so that the next is not the leader's
+    wait_for(lambda: len(shard_leases(world)) == 1, "its Lease to go")
     orders, reader = world.slice("late", "orders"), world.binding("other")
     world.wait_reason(orders, "ServiceNotFound")
     world.wait_reason(reader, "SliceNotFound")
