@@ -54,6 +54,7 @@ def test_admin_secrets_work_as_other_tools_write_them(world, operator, driver):
 
 
 @on_stock
+@pytest.mark.long
 def test_the_admin_may_be_a_client_once_its_tokens_are_light(world, driver, proxy):
     """Many realms."""
     root, name = driver.server.root, unique("admin")

@@ -156,6 +156,7 @@ def shape(secret):
 
 
 @on_both
+@pytest.mark.long
 def test_rotations_and_retain_keep_what_shapes_a_clients_tokens(world, driver):
     stage = Stage(world, driver)
     orders = stage.slice("orders", deletionPolicy="Retain")

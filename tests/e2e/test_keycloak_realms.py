@@ -19,6 +19,7 @@ from tenancy import recheck, secret_of, wait_stalled
 pytestmark = on_stock
 
 
+@pytest.mark.long
 def test_realms_that_swap_names_get_them_back_and_a_renamed_one_is_deleted(world, driver):
     stage = Stage(world, driver)
     orders, billing = stage.slice(), stage.slice(value="blue")

@@ -110,6 +110,7 @@ class Tenant:
 
 
 @both_isolations
+@pytest.mark.in_turn("isolation")
 def test_each_alteration_is_put_back(world, each_postgres, isolation):
     tenant = Tenant(world, each_postgres, isolation)
 

@@ -6,7 +6,7 @@ from rotation_support import Client
 from service_support import END_OVERLAP, ROTATE, Stage
 
 
-@drivers.each()
+@drivers.each(usually=["postgresql18", "mysql", "redis"])
 def test_no_login_fails_across_three_rotations(world, driver):
     stage = Stage(world, driver, terms={"rotation": {"overlap": "1h"}})
     orders = stage.slice()
