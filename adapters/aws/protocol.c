@@ -188,12 +188,14 @@ bool request_is_read(const Request *request)
            g_str_has_prefix(request->action, "Simulate");
 }
 
-/* What is inside the root element, whose name must end with `suffix`. */
-static json_t *read_xml(const Buffer *body, const char *suffix)
+/* What is inside the root element, whose name must have one of these endings. */
+static json_t *read_xml(const Buffer *body, const char *const *endings)
 {
     g_autoptr(json_t) document = xml_to_json(body);
     void *root = json_object_iter(document);
-    if (!root || !g_str_has_suffix(json_object_iter_key(root), suffix))
+    while (root && *endings && !g_str_has_suffix(json_object_iter_key(root), *endings))
+        endings++;
+    if (!root || !*endings)
         return NULL;
 
     json_t *content = json_object_iter_value(root);
@@ -212,12 +214,14 @@ static json_t *read_result(const Request *request, const Buffer *body)
     if (body->length == 0)
         return NULL;
     if (protocol == PROTOCOL_JSON || protocol == PROTOCOL_REST_JSON ||
-        (protocol == PROTOCOL_REST_XML && *body->bytes == '{'))
+        same(request->action, "GetBucketPolicy"))
         return buffer_to_json(body);
 
-    /* Some gateway's page must not pass for an empty listing. */
-    g_autoptr(json_t) content =
-        read_xml(body, read && protocol != PROTOCOL_REST_XML ? "Response" : "");
+    /* Some gateway's page must not pass for an empty listing, or for a change that was made. */
+    static const char *const roots[] = {"Response", NULL};
+    static const char *const roots_of_s3[] = {"Result", "Configuration", "Tagging",
+                                              "Output", "Response",      NULL};
+    g_autoptr(json_t) content = read_xml(body, protocol == PROTOCOL_REST_XML ? roots_of_s3 : roots);
     g_autofree char *wrapper = g_strconcat(request->action, "Result", NULL);
     json_t *result = json_object_get(content, wrapper);
     return json_incref(json_is_object(result) ? result : content);
@@ -242,7 +246,7 @@ static void read_refusal(const Request *request, const HttpReply *reply, GError 
 {
     g_autoptr(json_t) body = buffer_to_json(&reply->body);
     if (!body)
-        body = read_xml(&reply->body, "");
+        body = read_xml(&reply->body, (const char *const[]){"", NULL});
 
     const json_t *detail = json_at(body, "Errors") ? json_at(body, "Errors") : body;
     if (json_at(detail, "Error"))

@@ -89,16 +89,26 @@ TEST(a_result_is_unwrapped)
 
 TEST(what_cannot_be_read_is_neither_an_empty_listing_nor_a_failed_write)
 {
-    static const char *const bodies[] = {"", "<html><p>Sign in</p></html>", "<AResponse><vpcSet>"};
-    for (EACH_ROW(body, bodies)) {
-        g_autoptr(GError) error = NULL;
-        assert_null(answer(AWS_EC2, "DescribeVpcs", 200, *body, &error));
-        assert_true(fault_is(error, FAULT_BAD_REPLY));
-    }
-
-    g_autoptr(GError) error = NULL;
-    assert_null(answer(AWS_EC2, "CreateVpc", 200, "<CreateVpcResponse><vp", &error));
-    assert_true(fault_is(error, FAULT_UNKNOWN));
+    static const char *const bodies[] = {"", "<html><p>Sign in</p></html>", "<AResponse><vpcSet>",
+                                         "{\"message\": \"Sign in\"}",
+                                         "<Error><Code>InternalError</Code></Error>"};
+    static const struct {
+        AwsService service;
+        const char *action;
+        Fault fault;
+    } calls[] = {
+        {AWS_EC2, "DescribeVpcs", FAULT_BAD_REPLY},    {AWS_S3, "ListBuckets", FAULT_BAD_REPLY},
+        {AWS_S3, "GetBucketTagging", FAULT_BAD_REPLY}, {AWS_EC2, "CreateVpc", FAULT_UNKNOWN},
+        {AWS_S3, "DeleteObjects", FAULT_UNKNOWN},
+    };
+    for (EACH_ROW(call, calls))
+        for (EACH_ROW(body, bodies)) {
+            if (!**body && call->fault == FAULT_UNKNOWN)
+                continue; /* many changes answer with nothing */
+            g_autoptr(GError) error = NULL;
+            assert_null(answer(call->service, call->action, 200, *body, &error));
+            assert_true(fault_is(error, call->fault));
+        }
 }
 
 TEST(each_protocols_error_is_found)
