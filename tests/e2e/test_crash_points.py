@@ -29,7 +29,8 @@ from pool_support import blueprints, pool, template
 from promises.bystanders import plant_on_servers
 from rotation_support import Client
 from service_support import END_OVERLAP, KEY, ROTATE, VALUE, Stage, ask, ask_errand, succeeds
-from sweep import Sweep
+from sweep.crashes import Sweep
+from sweep.stumbles import MISHAPS, Stumbles
 from tcp_proxy import TcpProxy
 from tenancy import name_of
 
@@ -53,8 +54,13 @@ ONCE_BROKEN = {
 PLACES = 20
 
 
-@pytest.fixture(params=["sample", pytest.param("whole", marks=pytest.mark.long)])
+@pytest.fixture(
+    params=["sample", *(pytest.param(x, marks=pytest.mark.long) for x in ("whole", "stumbles"))]
+)
 def sweep(request, cluster, world):
+    if request.param in ("stumbles", *MISHAPS):
+        yield Stumbles(world, [request.param] if request.param in MISHAPS else MISHAPS)
+        return
     size = SAMPLE if request.param == "sample" else None
     with ApiProxy(cluster) as api:
         test = request.node.name
@@ -127,6 +133,13 @@ def test_provision_and_delete(world, driver, sweep, stage):
             assert alive() == [False, False]
         assert is_gone()
         world.delete(reader)
+
+
+@pytest.mark.parametrize("sweep", ["reply lost"], indirect=True)
+@pytest.mark.parametrize("parameters", [{"isolation": "schema"}], ids=["schema"])
+@drivers.each(only=["postgresql18"])
+def test_one_lap_of_stumbles(world, driver, sweep, stage):
+    test_provision_and_delete(world, driver, sweep, stage)
 
 
 @on_types("redis")

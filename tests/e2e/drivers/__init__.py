@@ -174,6 +174,10 @@ class Driver:
         """A line for each thing outside `contents` that only unfinished work may leave."""
         return []
 
+    def kept_logins(self):
+        """A set of the names of those that are shut for good, but that a tenant's work needs."""
+        return set()
+
     def entrench_login(self, secret, key):
         """As a SliceBinding, does what makes a login hard to narrow or to remove.
 

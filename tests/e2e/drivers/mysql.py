@@ -187,6 +187,19 @@ class MysqlDriver(Driver):
         body = b"\xff" + ER.OUT_OF_RESOURCES.to_bytes(2, "little") + b"#HY000Out of resources"
         return b"", len(body).to_bytes(3, "little") + bytes([call[3] + 1]) + body
 
+    def kept_logins(self):
+        definers = self.server.sql("SELECT DEFINER FROM information_schema.VIEWS")
+        table, is_locked = ("user", "account_locked = 'Y'")
+        if self.is_mariadb:
+            table, is_locked = (
+                "global_priv",
+                "JSON_VALUE(Priv, '$.account_locked') IN ('1', 'true')",
+            )
+        shut = self.server.sql(
+            f"SELECT User FROM mysql.{table} GROUP BY User HAVING MIN({is_locked})"
+        )
+        return {each.split("@")[0] for each in definers} & set(shut)
+
     def entrench_login(self, secret, key):
         self.sql(secret, f"CREATE VIEW seen AS SELECT value FROM `{key}`")
         return lambda heir: len(self.sql(heir, "SELECT * FROM seen")) == 1

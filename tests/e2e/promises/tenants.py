@@ -188,7 +188,9 @@ class Tenants:
         elif has_place and not found:
             yield Violation(Promise.DATA, f"no server has a tenant of {name}")
         elif len(found) == 1:
-            (lines,) = found.values()
+            ((host, lines),) = found.items()
+            kept = host.driver.kept_logins()
+            lines = [line for line in lines if kept.isdisjoint(line.split())]
             yield from _surplus_logins(sight, name, self._digest(service, name), lines)
 
     def stock(self, sight):
