@@ -101,12 +101,17 @@ static bool run(Pass *pass, Ledger *ledger, const ErrandKind *kind, const char *
     return true;
 }
 
+bool errand_may_outlast(Reason trouble)
+{
+    return trouble == REASON_INSTANCE_UNREACHABLE || trouble == REASON_RETRYING ||
+           trouble == REASON_SERVER_REFUSED;
+}
+
 static bool may_pass(json_t *notes, const GError *failure)
 {
     if (failure->domain != REASON || reason_is(failure, REASON_PENDING))
         return true;
-    if (!reason_is(failure, REASON_INSTANCE_UNREACHABLE) && !reason_is(failure, REASON_RETRYING) &&
-        !reason_is(failure, REASON_SERVER_REFUSED))
+    if (!errand_may_outlast(failure->code))
         return false;
     Micros since = json_int_or(notes, "failing", clock_now());
     json_object_set_new(notes, "failing", json_integer(since));

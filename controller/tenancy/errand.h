@@ -21,6 +21,9 @@ typedef struct {
 /* Runs the open ones. One that has to wait does not hold up the pass. */
 void errands_run(Pass *pass, Ledger *ledger);
 
+/* Whether one lost call can cause it, so that an errand waits a while before it is refused. */
+bool errand_may_outlast(Reason trouble);
+
 /* For a tenant, or a copy of it, on one instance. It fails unless the tenant has a mark there. */
 bool errand_visit(const Errand *errand, const char *instance, Visit *visit, GError **error);
 

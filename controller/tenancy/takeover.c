@@ -41,18 +41,23 @@ char *takeover_nonce(Tenancy *tenancy, const json_t *service)
     return g_strdup(open_nonce(latest, json_text(service, "metadata.uid")));
 }
 
-static void name_untaken(Ledger *ledger, const char *nonce, GString *left)
+/* Returns whether one of them may only have missed a call. */
+static bool name_untaken(Ledger *ledger, const char *nonce, GString *left)
 {
+    bool may_pass = false;
     g_autoptr(json_t) service = ledger_service(ledger);
     json_each (entry, json_at(service, "spec.instances")) {
         Location at = {0};
         ledger_look(ledger, json_text(entry, "name"), NULL, &at);
         g_autoptr(json_t) past = link_succession(at.link);
-        if (!succession_has_met(past, nonce))
+        if (!succession_has_met(past, nonce)) {
             g_string_append_printf(left, " Instance %s was not taken (%s).", at.instance,
                                    reason_name(at.trouble));
+            may_pass |= errand_may_outlast(at.trouble);
+        }
         location_clear(&at);
     }
+    return may_pass;
 }
 
 /* Members come first, since their Blueprints publish the admin Secrets that the surveys need. */
@@ -70,8 +75,8 @@ static bool take_service(const Errand *errand, GError **error)
     const Tenancy *tenancy = pass->context;
     g_autofree char *term = term_service(pass->name);
     controller_wake_indexed(tenancy->slices, term, PRIORITY_ROUTINE);
-    name_untaken(errand->ledger, nonce, left);
-    return !left->len || reason_set(error, REASON_CONFLICT,
+    bool may_pass = name_untaken(errand->ledger, nonce, left);
+    return !left->len || reason_set(error, may_pass ? REASON_RETRYING : REASON_CONFLICT,
                                     "The takeover is not complete. Mend the causes, which status "
                                     "has in full, and ask again; what was taken stays so.%.*s",
                                     LONGEST_LIST, left->str);

@@ -29,10 +29,10 @@ def ask(world, obj, *annotations):
     return lambda o: is_ready(o) and all(o["status"].get(ECHOES[a]) == token for a in annotations)
 
 
-def ask_errand(world, service, errand, slice_):
+def ask_errand(world, service, errand, slice_=None):
     """As the command of that name does. Returns a check of the service: has it answered?"""
-    named = slice_["metadata"]
-    request = "/".join([service["metadata"]["uid"], unique("n"), named["namespace"], named["name"]])
+    subject = [slice_["metadata"][key] for key in ("namespace", "name")] if slice_ else []
+    request = "/".join([service["metadata"]["uid"], unique("n"), *subject])
     world.annotate(service, f"tranche.dev/{errand}", request)
     return lambda o: o["status"].get(f"lastHandled{errand.title()}") == request
 

@@ -66,6 +66,7 @@ def test_an_adopted_bucket_is_never_written_to_and_is_purged_only_with_the_right
     server, name = driver.server, driver.existing_name
     old = plant(driver, granted=False)
     server.allow_admin(name, "s3:*")
+    allowance = server.policy["Statement"][-1]
     elsewhere = {"LocationConstraint": "ap-south-1"}
     server.client("s3", "ap-south-1").create_bucket(
         Bucket="far", CreateBucketConfiguration=elsewhere
@@ -84,7 +85,7 @@ def test_an_adopted_bucket_is_never_written_to_and_is_purged_only_with_the_right
     world.wait_until(stage.service, lambda o: o["status"].get("retained"), "to list it")
     assert [call.action for call in server.writes(since) if call.service == "s3"] == []
 
-    server.policy["Statement"][-1]["Action"] = ["s3:GetBucketTagging", "s3:Delete*Version"]
+    allowance["Action"] = ["s3:GetBucketTagging", "s3:Delete*Version"]
     with pytest.raises(AssertionError, match=r"Allow it .*s3:DeleteBucket"):
         purge(stage, orders)
     assert driver.read(old, KEY) == VALUE

@@ -26,6 +26,7 @@ from harness.objects import reason
 from harness.postgres import Postgres
 from move_support import NEW, OLD, Writer, assert_only_reads, is_on
 from pool_support import blueprints, pool, template
+from postgresql_support import edit_mark, mark, realm_role
 from promises.bystanders import plant_on_servers
 from rotation_support import Client
 from service_support import END_OVERLAP, KEY, ROTATE, VALUE, Stage, ask, ask_errand, succeeds
@@ -33,6 +34,7 @@ from sweep.crashes import Sweep
 from sweep.stumbles import MISHAPS, Stumbles
 from tcp_proxy import TcpProxy
 from tenancy import name_of
+from vault_support import Keep
 
 pytestmark = pytest.mark.timeout(4 * 3600)
 
@@ -104,11 +106,11 @@ def stocked(sweep, stage, name, **spec):
     return made
 
 
-def run_errand(sweep, stage, errand, slice_):
+def run_errand(sweep, stage, errand, slice_=None):
     is_answered = ask_errand(stage.world, stage.service, errand, slice_)
-    assert (
-        sweep.wait_until(stage.service, is_answered, "to answer")["status"].get("refusals") is None
-    )
+    answered = sweep.wait_until(stage.service, is_answered, "to answer")
+    assert answered["status"].get("refusals") is None
+    return answered
 
 
 # Tenants
@@ -252,8 +254,51 @@ def test_claim_and_vacate(world, driver, proxy, sweep, stage):
             sweep.remove(service)
 
 
-@routes.each()
-def test_move(world, yard, sweep):
+@on_types(where=lambda driver: driver.data_key)
+def test_import(world, driver, sweep, stage):
+    with sweep.promises.planting():
+        plant(driver, "trade")
+    stocked(sweep, stage, "orders")
+    for _ in sweep.laps():
+        with sweep.flow("import"):
+            found = run_errand(sweep, stage, "import")["status"]["unmarked"]
+        assert "trade" in [each["name"] for each in found if "obstacle" not in each]
+
+
+@on_types(where=lambda driver: driver is PostgresqlDriver)
+def test_take_over(world, driver, sweep, stage):
+    orders = stocked(sweep, stage, "orders")
+    claim, secret = realm_role(driver.server, "claim"), stage.secret(orders)
+    for name in sweep.laps():
+        with sweep.flow("take over"):
+            edit_mark(driver.server, claim, cluster=name)
+            run_errand(sweep, stage, "takeover")
+            sweep.ready(stage.service)
+        assert mark(driver.server, claim)["takeover"]["from"][0] == name
+        assert stage.secret(orders) == secret
+
+
+@on_types(where=lambda driver: driver.flavours == ("redis", "valkey"))
+def test_publish_to_vault_and_withdraw(world, sweep, stage):
+    keep = Keep(world)
+    keep.offer()
+    keep.admit()
+    for name in sweep.laps():
+        first, second = keep.at(name), keep.at(f"{name}-b")
+        with sweep.flow("publish"):
+            orders = sweep.ready(world.slice(stage.service, name, secret={"vault": first}))
+        assert keep.server.get(first["path"]) == stage.secret(orders)
+
+        with sweep.flow("rename"):
+            sweep.ready(world.patch(orders, spec={"secret": {"name": "other", "vault": second}}))
+        assert keep.server.get(second["path"]) == stage.secret(orders)
+
+        with sweep.flow("withdraw"):
+            sweep.remove(orders)
+        assert not any(keep.server.get(each["path"]) for each in (first, second))
+
+
+def open_yard(world, yard, sweep):
     for place, proxy in yard.proxies.items():
         proxy.carries_tenants = True
         sweep.watch_server(place, yard.drivers[place], proxy, PLACES)
@@ -262,6 +307,23 @@ def test_move(world, yard, sweep):
     world.wait_ready(yard.set_states(old="Cordoned", new="Active"))
     plant_on_servers(world, sweep.promises, yard.service, yard.drivers[NEW], [yard.drivers[OLD]])
 
+
+@pytest.mark.long
+@routes.each()
+def test_copy(world, yard, sweep):
+    open_yard(world, yard, sweep)
+    main = yard.slice("main")
+    yard.sql(main, "CREATE TABLE items AS SELECT 7 AS n")
+    for name in sweep.laps():
+        with sweep.flow("copy"):
+            copy = sweep.ready(world.slice(yard.service, name, source={"slice": "main"}))
+        assert yard.sql(copy, "SELECT n FROM items") == [7]
+        sweep.remove(copy)
+
+
+@routes.each()
+def test_move(world, yard, sweep):
+    open_yard(world, yard, sweep)
     for name in sweep.laps():
         world.wait_ready(yard.set_states(old="Active", new="Cordoned"))
         orders = yard.furnished(name)
