@@ -3,7 +3,7 @@
 import threading
 from datetime import datetime
 
-from api_proxy import ApiProxy, hold
+from api_proxy import ApiProxy, answer, drop_reply, hold
 from blueprint_support import HOME, NETWORK, combine
 from harness.api import address
 from harness.installation import NAMESPACE
@@ -225,3 +225,36 @@ def test_a_pool_grows_on_a_venue_of_another_replica(world, aws):
 
     assert world.sql(orders, "SELECT 1") == [1]
     assert {fleet.holder(venue), fleet.holder(service)} == set(fleet.replicas)
+
+
+def test_the_leader_deals_on_through_failed_calls_and_says_when_it_cannot(cluster, world, postgres):
+    with ApiProxy(cluster) as proxy:
+        fleet = Fleet(world, 1, kubeconfig=proxy.kubeconfig(), lease_duration="3s")
+        (leader,), is_refusing = fleet.replicas, True
+
+        def is_of_another(exchange):
+            return "-replica-" in exchange.path and leader.identity().encode() not in exchange.body
+
+        def is_refused(exchange):
+            return is_refusing and b"-shard-" in exchange.body
+
+        proxy.on("POST", "/leases", answer(403, "Forbidden"), when=is_refused)
+        services = [world.service(postgres) for _ in range(2)]
+        wait_for(lambda: "cannot deal the shards" in leader.log(), "it to complain")
+        is_refusing = False
+        for service in services:
+            world.wait_ready(service)
+
+        second = fleet.add(kubeconfig=None)
+        fleet.wait_loads(1, 1)
+        faults = [
+            proxy.on("PUT", "/leases", answer(500), times=1, when=is_of_another),
+            proxy.on("DELETE", "/leases", drop_reply, times=1),
+        ]
+        second.kill()
+        fleet.wait_loads(2)
+        for fault in faults:
+            fault.wait()
+        for service in services:
+            world.wait_ready(world.slice(service))
+        leader.stop()

@@ -212,6 +212,31 @@ TEST(a_holder_whose_name_was_edited_can_be_deposed)
     assert_true(succession_has_deposed(next, holder));
 }
 
+TEST(a_request_to_take_a_whole_object_has_its_uid_and_no_subject)
+{
+    assert_string_equal(request_nonce("uid/n", "uid"), "n");
+    static const char *const others[] = {NULL, "uid", "uid2/n", "other/n", "uid/n/shop/orders"};
+    for (EACH_ROW(request, others))
+        assert_null(request_nonce(*request, "uid"));
+}
+
+TEST(a_claim_remembers_the_last_four_clusters_that_lost_it_and_never_its_holder)
+{
+    g_autoptr(json_t) past = value_of("from: [b, ours, c, d, e]");
+    g_autoptr(json_t) taken = succession_next(past, "a", "ours", "nonce");
+    assert_value(json_at(taken, "from"), "[a, b, c, d]");
+    g_autoptr(json_t) vacant = succession_next(NULL, NULL, "ours", "nonce");
+    assert_false(succession_has_deposed(vacant, NULL));
+}
+
+TEST(only_a_request_from_before_the_last_takeover_is_overtaken)
+{
+    g_autoptr(json_t) past = value_of("at: '2026-03-01T12:00:00.000000Z'");
+    assert_true(succession_has_overtaken(past, "2026-03-01T11:59:59.999999Z_salt"));
+    assert_false(succession_has_overtaken(past, "2026-03-01T12:00:00.000001Z_salt"));
+    assert_false(succession_has_overtaken(past, "typed-by-hand"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +250,10 @@ int main(void)
         cmocka_unit_test(a_logins_mark_is_written_and_read_as_stored),
         cmocka_unit_test(only_bindings_count_as_bindings),
         cmocka_unit_test(a_holder_whose_name_was_edited_can_be_deposed),
+        cmocka_unit_test(a_request_to_take_a_whole_object_has_its_uid_and_no_subject),
+        cmocka_unit_test(
+            a_claim_remembers_the_last_four_clusters_that_lost_it_and_never_its_holder),
+        cmocka_unit_test(only_a_request_from_before_the_last_takeover_is_overtaken),
     };
 
     json_setup();
