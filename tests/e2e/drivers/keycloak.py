@@ -136,6 +136,10 @@ class KeycloakDriver(Driver):
                         lines.add(f"secret {realm} {login}")
         return lines
 
+    def kept_logins(self):
+        every = (self.server.root("GET", f"/{quote(realm)}/clients") for realm in self.realms())
+        return {each["clientId"] for clients in every for each in clients if not each["enabled"]}
+
     def plant_data(self, secret):
         realm = secret["realm"]
         self.server.root("POST", "", {"realm": realm, "enabled": True})
