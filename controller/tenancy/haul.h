@@ -18,7 +18,7 @@
 /* Takes the Tenancy. The job's name is the Slice's key. */
 void haul_run(Job *job, void *context);
 
-/* Lets a tenant's logins in again, if it is marked as moving. The visit has its lane. */
+/* Lets a tenant's logins in again, if a move has shut them out. The visit has its lane. */
 bool move_undo(Visit *visit, GError **error);
 
 /* The rest is for its own files. Errors are REASONs, as in a visit. */

@@ -59,10 +59,12 @@ static bool set_login_like(Visit *visit, const Login *login, const LoginMark *ma
 
 bool move_undo(Visit *visit, GError **error)
 {
-    if (visit->mark.state != TENANT_MOVING)
+    if (!mark_is_shut_for_move(&visit->mark))
         return true;
-    /* First, since no switch can follow it. */
-    if (!visit_mark_active(visit, error))
+    /* First, since no switch can follow it. It names the move until every login is open again. */
+    Mark reopening = visit->mark;
+    reopening.state = TENANT_ACTIVE;
+    if (!visit_write_mark(visit, &reopening, error))
         return false;
 
     g_autoptr(Tenant) locked = tenant_ref(visit->at.tenant);
@@ -72,7 +74,7 @@ bool move_undo(Visit *visit, GError **error)
             !set_login_like(visit, login, &mark, error))
             return false;
     }
-    return true;
+    return visit_mark_active(visit, error);
 }
 
 /* Logins are there before the data, which may name them. Those in an overlap stay behind: whoever

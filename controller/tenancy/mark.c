@@ -102,6 +102,11 @@ bool mark_is_home(const Mark *mark)
     return mark->state != TENANT_DEPARTED && !(mark->state == TENANT_ARRIVING && mark->move);
 }
 
+bool mark_is_shut_for_move(const Mark *mark)
+{
+    return mark->state == TENANT_MOVING || (mark->state == TENANT_ACTIVE && mark->move);
+}
+
 char *login_mark_format(const LoginMark *mark)
 {
     g_autofree char *since = mark->since ? clock_format_precisely(mark->since) : NULL;

@@ -61,6 +61,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Mark, mark_clear)
 /* Whether it is the Slice's data, and not what a move is filling or has left behind. */
 bool mark_is_home(const Mark *mark);
 
+/* Whether a move is under way, or its undoing has not yet let every login in again. */
+bool mark_is_shut_for_move(const Mark *mark);
+
 /* A login's mark. Its text is borrowed likewise. Times are on the wall clock, and 0 for none. */
 typedef struct {
     json_t *parsed;

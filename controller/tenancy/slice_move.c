@@ -80,7 +80,7 @@ bool move_hold(Pass *pass, GError **error)
                           "their Secrets have the new address.",
                           json_text(transit.order, "to"));
     }
-    if (visit->mark.state != TENANT_MOVING)
+    if (!mark_is_shut_for_move(&visit->mark))
         return true;
 
     /* An earlier leader's. It is undone before the spec is judged, which may be wrong by now. */

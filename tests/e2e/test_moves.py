@@ -107,6 +107,26 @@ def test_a_suspension_or_a_mistake_in_mid_move_leaves_nobody_shut_out(world, yar
 
 
 @routes.each()
+def test_a_crash_while_a_move_is_undone_leaves_nobody_shut_out(world, yard):
+    """The mistake that called the move off keeps the Slice from being repaired in the usual way."""
+    yard.open(drift_interval="1h")
+    orders = yard.slice()
+    secret = world.secret(orders)
+    copying = yard.hold_while_locked(orders)
+    yard.drain()
+    assert copying.sprung.wait(30)
+
+    undoing = yard.proxies[OLD].arm(1, True, when=lambda call: b'"state":"active"' in call)
+    world.wait_until(world.patch(orders, spec={"parameters": {"no": 1}}), condition, "to be seen")
+    yard.proxies[NEW].disarm()
+    assert undoing.sprung.wait(30)
+    assert not yard.admits(secret)
+    yard.restart(yard.proxies[OLD].disarm)
+    world.wait_reason(orders, "Invalid")
+    assert yard.admits(secret)
+
+
+@routes.each()
 def test_a_slice_that_is_deleted_in_its_move_is_retained_once(world, yard):
     yard.open()
     orders = yard.furnished("orders", deletionPolicy="Retain")
