@@ -1,5 +1,6 @@
 """Any step may be the last. docs/faults.md has the method, and how to run one point again."""
 
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -54,6 +55,8 @@ ONCE_BROKEN = {
 }
 """Points that are always in the sample."""
 PLACES = 20
+SERVER_PATIENCE = 2
+"""Seconds, as in ledger.h."""
 
 
 @pytest.fixture(
@@ -107,10 +110,15 @@ def stocked(sweep, stage, name, **spec):
 
 
 def run_errand(sweep, stage, errand, slice_=None):
-    is_answered = ask_errand(stage.world, stage.service, errand, slice_)
-    answered = sweep.wait_until(stage.service, is_answered, "to answer")
-    assert answered["status"].get("refusals") is None
-    return answered
+    """It is refused if a server has failed it for seconds on end, as a run of stumbles may."""
+    while True:
+        asked = time.monotonic()
+        is_answered = ask_errand(stage.world, stage.service, errand, slice_)
+        answered = sweep.wait_until(stage.service, is_answered, "to answer")
+        if not (refusals := answered["status"].get("refusals")):
+            return answered
+        assert isinstance(sweep, Stumbles), refusals
+        assert time.monotonic() > asked + SERVER_PATIENCE, refusals
 
 
 # Tenants
