@@ -182,7 +182,8 @@ def test_a_forged_record_takes_over_no_other_user(world, driver):
     record = json.loads(server.ask("HGET", key, tenant))
     (login,) = record["logins"].values()
     record["revision"] += 1
-    for logins in ({"default": login}, {f"{tenant}_a": login | {"hash": f"{'0' * 64} allkeys"}}):
+    forgeries = ({"hash": f"{'0' * 64} allkeys"}, {"mark": None})
+    for logins in ({"default": login}, *({f"{tenant}_a": login | each} for each in forgeries)):
         server.ask("HSET", key, tenant, json.dumps(record | {"logins": logins}))
         recheck(world, stage.service)
         wait_stalled(world, world.reconcile(orders), "DataMissing")

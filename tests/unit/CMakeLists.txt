@@ -10,6 +10,7 @@ foreach(source ${sources})
 endforeach()
 target_link_options(test_engine PRIVATE
   LINKER:--wrap=clock_now,--wrap=provider_find,--wrap=crew_collect)
+target_link_libraries(test_service_wires PRIVATE PkgConfig::MARIADB)
 target_link_libraries(test_venue_calls PRIVATE process)
 target_link_options(test_venue_calls PRIVATE
   LINKER:--wrap=http_send,--wrap=program_start,--wrap=secret_random_hex)

@@ -12,6 +12,7 @@
 
 typedef struct {
     char *url;
+    int port;
     int listener;
     pthread_t thread;
 
@@ -84,7 +85,7 @@ static inline void *playback_serve(void *context)
     return NULL;
 }
 
-static inline Playback *playback_start(void)
+static inline int listen_on_loopback(int *port)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t length = sizeof address;
@@ -93,10 +94,17 @@ static inline Playback *playback_start(void)
         listen(listener, 8) != 0 ||
         getsockname(listener, (struct sockaddr *)&address, &length) != 0)
         g_error("cannot listen on loopback");
+    *port = ntohs(address.sin_port);
+    return listener;
+}
 
+static inline Playback *playback_start(void)
+{
+    int port, listener = listen_on_loopback(&port);
     Playback *playback = g_new(Playback, 1);
     *playback = (Playback){
-        .url = g_strdup_printf("http://127.0.0.1:%d", ntohs(address.sin_port)),
+        .url = g_strdup_printf("http://127.0.0.1:%d", port),
+        .port = port,
         .listener = listener,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .replies = json_array(),

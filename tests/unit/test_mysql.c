@@ -99,6 +99,23 @@ TEST(a_table_that_is_named_as_the_database_keeps_its_name)
         " FROM orders JOIN `new``one`.items ON orders.items = 1");
 }
 
+TEST(a_trigger_and_an_upsert_tell_a_table_from_a_column)
+{
+    assert_text(refit(OBJECT_TRIGGER, "",
+                      "AFTER DELETE ON orders.items FOR EACH ROW INSERT INTO orders VALUES (1)"
+                      " ON DUPLICATE KEY UPDATE orders.items = 2"),
+                "AFTER DELETE ON `new``one`.items FOR EACH ROW INSERT INTO orders VALUES (1)"
+                " ON DUPLICATE KEY UPDATE orders.items = 2");
+}
+
+TEST(a_name_that_only_begins_or_ends_like_the_databases_stays)
+{
+    static const char text[] = "$orders.a, \u00e9orders.b, orders2.c, `orders``s`.d, definer";
+    assert_text(refit(OBJECT_ROUTINE, "", text), text);
+    assert_text(refit(OBJECT_EVENT, "", "DEFINER=a@"), "@");
+    assert_text(refit(OBJECT_EVENT, "", "ON COMPLETION"), "ON COMPLETION PRESERVE DISABLE");
+}
+
 TEST(text_that_is_cut_short_stays_as_it_is)
 {
     static const char *const texts[] = {"",  "DEFINER=", "'a\\", "`",     "/*",
@@ -142,6 +159,8 @@ int main(void)
         cmocka_unit_test(an_event_is_disabled_and_preserved),
         cmocka_unit_test(the_database_is_renamed_outside_strings_and_comments),
         cmocka_unit_test(a_table_that_is_named_as_the_database_keeps_its_name),
+        cmocka_unit_test(a_trigger_and_an_upsert_tell_a_table_from_a_column),
+        cmocka_unit_test(a_name_that_only_begins_or_ends_like_the_databases_stays),
         cmocka_unit_test(text_that_is_cut_short_stays_as_it_is),
         cmocka_unit_test(a_native_hash_is_the_servers),
         cmocka_unit_test(sha_crypt_agrees_with_openssl),
