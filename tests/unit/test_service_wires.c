@@ -3,7 +3,10 @@
 
 #include "adapters/services/mysql/connection.h"
 #include "adapters/services/rabbitmq/rabbitmq.h"
+#include "adapters/services/redis/channel.h"
 #include "adapters/services/redis/resp.h"
+
+#include <signal.h>
 
 typedef struct {
     int listener;
@@ -182,6 +185,27 @@ TEST(a_redis_that_is_down_or_has_no_tls_is_unreachable)
     close(listener);
 }
 
+TEST(a_call_that_is_cut_off_or_out_of_time_may_have_happened)
+{
+    Address address = {"127.0.0.1", .tls = TLS_DISABLE};
+    int listener = listen_on_loopback(&address.port);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Channel) channel = channel_open(&address, clock_now() + MINUTE, &error);
+    assert_non_null(channel);
+
+    assert_int_equal(channel_read(channel, &(char){0}, 1, clock_now() - 1, &error), 0);
+    assert_fault(&error, FAULT_UNKNOWN, "did not finish in time");
+
+    size_t size = 64 << 20; /* more than the socket's buffers hold */
+    g_autofree char *bytes = g_malloc0(size);
+    assert_false(channel_write(channel, bytes, size, clock_now() + 20 * MILLISECOND, &error));
+    assert_fault(&error, FAULT_UNKNOWN, "did not answer in time");
+
+    close(listener);
+    assert_false(channel_write(channel, bytes, size, clock_now() + MINUTE, &error));
+    assert_fault(&error, FAULT_UNKNOWN, "was lost");
+}
+
 /* AMQP */
 
 static GBytes *amqp_frame(const char *payload, guint8 size)
@@ -249,9 +273,10 @@ int main(void)
         cmocka_unit_test(mysqls_refusal_of_a_statement_says_whether_it_may_have_run),
         cmocka_unit_test(a_server_that_is_old_loading_or_no_redis_is_told_apart),
         cmocka_unit_test(a_redis_that_is_down_or_has_no_tls_is_unreachable),
+        cmocka_unit_test(a_call_that_is_cut_off_or_out_of_time_may_have_happened),
         cmocka_unit_test(a_refused_amqp_login_is_final_unless_a_node_may_not_have_heard_of_it),
     };
     json_setup();
-    http_setup();
+    (void)signal(SIGPIPE, SIG_IGN);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
