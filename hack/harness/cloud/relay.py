@@ -6,7 +6,8 @@ import ssl
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from select import select
+
+from harness.waiting import readable
 
 Dial = Callable[[socket.socket], tuple[socket.socket, socket.socket] | None]
 """Given a new connection, returns it and the one to join it to, or None to hang up."""
@@ -58,7 +59,7 @@ def _pump(near: socket.socket, far: socket.socket) -> None:
     for each in (near, far):
         each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     while True:
-        for source in select([near, far], [], [])[0]:
+        for source in readable(near, far):
             source.setblocking(False)
             try:
                 data = source.recv(65536)
