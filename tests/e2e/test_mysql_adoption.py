@@ -77,3 +77,13 @@ def test_an_apps_database_is_adopted_rotated_copied_moved_and_released(world, ya
     world.delete(orders)
     route.assert_works(driver, secret)
     assert not [mark for mark in yard.drivers[NEW].marks() if secret["username"] in mark]
+
+
+@usual
+def test_a_database_that_no_grant_could_name_or_that_looks_half_made_is_refused(world, driver):
+    wild = "trade" + "_" * 30
+    driver.server.sql(f"CREATE DATABASE {wild}", "CREATE DATABASE trade COLLATE keybcs2_bin")
+    stage = Stage(world, driver)
+    assert_refused(stage, wild, "too long for a grant")
+    assert_refused(stage, "trade", "marks a database that Tranche is making")
+    driver.server.sql(f"DROP DATABASE {wild}", "DROP DATABASE trade")

@@ -9,7 +9,7 @@ from harness.waiting import wait_for
 from mysql_support import both, realm_of, usual
 from postgresql_support import repeating
 from service_support import KEY, VALUE, Stage
-from tenancy import expire, lead, wait_capacity, wait_stalled
+from tenancy import expire, lead, recheck, wait_capacity, wait_stalled
 
 
 def prepare(driver, secret, xid, table=KEY):
@@ -143,3 +143,41 @@ def test_what_was_made_but_not_yet_recorded_is_finished(world, driver):
     wait_for(lambda: stage.admits(secret), "the login to work")
     assert driver.sql(secret, "SELECT @@character_set_database") == ["utf8mb4"]
     stage.finish(orders)
+
+
+@usual
+def test_the_server_looks_again_under_its_lock_before_it_gives_a_place(world, driver, proxy):
+    stage, server = Stage(world, driver, proxy.instance(world, maxSlices=1)), driver.server
+    gone = stage.slice("orders")
+    name, realm = stage.secret(gone)["username"], realm_of(driver)
+    database = stage.secret(gone)["database"]
+    world.delete(gone)
+    rival = f"INSERT INTO {realm}.tenants SET tenant = 't_rival', is_made = 0, mark = '{{}}'"
+
+    for reason, intrusion, withdrawal in [
+        ("Conflict", f"CREATE DATABASE {database}", f"DROP DATABASE {database}"),
+        ("Conflict", f"CREATE USER {name}@elsewhere", f"DROP USER {name}@elsewhere"),
+        ("NoCapacity", rival, f"DELETE FROM {realm}.tenants"),
+    ]:
+        trap = proxy.arm(1, delivers=False, resumes=True, when=lambda call: b"GET_LOCK" in call)
+        late = world.slice(stage.service, "orders")
+        assert trap.sprung.wait(30)
+        server.sql(intrusion)
+        before = driver.contents()
+        proxy.disarm()
+        wait_stalled(world, late, reason)
+        world.delete(late)
+        assert driver.contents() == before
+        server.sql(withdrawal)
+
+
+@usual
+def test_rows_that_name_no_tenant_are_passed_over(world, driver):
+    stage, server = Stage(world, driver), driver.server
+    orders, realm = stage.slice(), realm_of(driver)
+    server.sql(
+        f"INSERT INTO {realm}.logins VALUES ('t_gone', 't_gone_a', 0, '{{}}', NULL)",
+        f"INSERT INTO {realm}.accounts VALUES ('t_gone', 't_gone', 0, 1, '')",
+    )
+    assert recheck(world, stage.service)["status"]["capacity"]["used"] == 1
+    stage.assert_serves(world.reconcile(orders))

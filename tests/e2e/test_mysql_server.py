@@ -15,7 +15,7 @@ from harness.services.mysql import TENANT_RIGHTS, Mysql
 from harness.waiting import wait_for
 from mysql_support import both, realm_of, usual
 from service_support import END_OVERLAP, ROTATE, Stage
-from tenancy import message, recheck, wait_message, wait_stalled
+from tenancy import lead, message, recheck, wait_message, wait_stalled
 
 VERIFY = {"mode": "Verify"}
 
@@ -215,3 +215,25 @@ def test_a_server_gets_no_file_and_has_no_plugin_loaded(world, operator, driver,
     loaded = Path(f"/proc/{operator.process.pid}/maps").read_text()
     plugins = {line.rsplit("/", 1)[1] for line in loaded.splitlines() if "/plugin/" in line}
     assert plugins == {"caching_sha2_password.so"}
+
+
+@both
+def test_an_admin_with_all_privileges_needs_only_the_grant_option_beside(world, driver):
+    server, login = driver.server, {"username": "dba", "password": "a-long-password"}
+    server.sql("CREATE USER dba IDENTIFIED BY 'a-long-password'", "GRANT ALL ON *.* TO dba")
+    try:
+        lead(world)
+        plans = [{"name": "default", "deletionPolicy": "Delete"}]
+        service = world.service(world.instance(server, secret=login), plans=plans)
+        wait_message(world, service, "the admin lacks GRANT OPTION;")
+
+        server.sql("GRANT ALL ON *.* TO dba WITH GRANT OPTION")
+        orders = world.wait_ready(world.slice(service))
+        everywhere, at_home = driver.sql(world.secret(orders), "SHOW GRANTS")
+        assert everywhere.startswith("GRANT USAGE ON *.* ")
+        assert at_home.startswith(f"GRANT ALL PRIVILEGES ON `{world.secret(orders)['database']}`.")
+        assert "GRANT OPTION" not in everywhere + at_home
+        world.delete(orders)
+        world.delete(service)
+    finally:
+        server.sql("DROP USER dba")
