@@ -56,6 +56,7 @@ def churn_blueprint(site, name):
 
 
 @pytest.mark.long
+@pytest.mark.repeats
 @pytest.mark.timeout(MINUTES * 60 + 600)
 def test_half_an_hour_of_churn_leaves_memory_descriptors_and_connections_flat(
     world, postgres, azure

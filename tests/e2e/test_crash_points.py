@@ -60,7 +60,11 @@ SERVER_PATIENCE = 2
 
 
 @pytest.fixture(
-    params=["sample", *(pytest.param(x, marks=pytest.mark.long) for x in ("whole", "stumbles"))]
+    params=[
+        pytest.param("sample", marks=pytest.mark.repeats),
+        pytest.param("whole", marks=[pytest.mark.long, pytest.mark.repeats]),
+        pytest.param("stumbles", marks=pytest.mark.long),
+    ]
 )
 def sweep(request, cluster, world):
     if request.param in ("stumbles", *MISHAPS):

@@ -8,6 +8,8 @@ import pytest
 import history
 from history.scene import Scene
 
+pytestmark = pytest.mark.repeats
+
 SEEDS = "TRANCHE_SEEDS"
 BATCH = 25
 """Histories that share their servers."""
