@@ -19,6 +19,9 @@ from harness.waiting import readable
 Object = dict[str, Any]
 Objects = list[Object]
 
+WATCH_SILENCE = 600
+"""Seconds for which a watch may have nothing to tell."""
+
 JSON = "application/json"
 DISCOVERY = f"{JSON};g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 
@@ -190,8 +193,13 @@ class Api:
 
     def watch(self, kind: str, namespace: str | None = None, **query: str) -> Iterator[Object]:
         """Yields events from the first `next` on, starting with the objects that exist."""
+        return self.watch_path(self.path(kind, None, namespace), **query)
+
+    def watch_path(self, collection: str, **query: str) -> Iterator[Object]:
         # With no version, the server waits for its cache to reach etcd's newest, and gives up.
         query = {"watch": "true", "resourceVersion": "0", **query}
-        path = f"{self.path(kind, None, namespace)}?{urlencode(query)}"
+        path = f"{collection}?{urlencode(query)}"
         with closing(self._connection()) as connection:
-            yield from map(json.loads, self._send(connection, "GET", path, None, JSON))
+            response = self._send(connection, "GET", path, None, JSON)
+            connection.sock.settimeout(WATCH_SILENCE)
+            yield from map(json.loads, response)

@@ -124,6 +124,10 @@ class Process:
         """Resident memory, in bytes."""
         return self._handle.memory_info().rss
 
+    def peak_rss(self) -> int:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return 1024 * int(status.split("VmHWM:")[1].split()[0])
+
 
 def tail(log_path: Path, lines: int = 40) -> str:
     return "\n".join(log_path.read_text(errors="replace").splitlines()[-lines:])

@@ -58,6 +58,10 @@ class World:
         self._exits.callback(server.close)
         return server.start(wait)
 
+    def at_end(self, callback: Callable[[], object]) -> None:
+        """It is called once the servers that are started after this have stopped."""
+        self._exits.callback(callback)
+
     def postgres(self, version: int = 18, **options: Any) -> Postgres:
         return self.start(Postgres(version, **options))
 

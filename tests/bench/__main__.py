@@ -1,30 +1,48 @@
-"""Runs the chosen benchmark, or all."""
+"""Runs the chosen benchmarks, or all."""
 
 import argparse
+import os
+from pathlib import Path
 
-from bench import blueprints, moves, replicas, services, slices
+from bench import blueprints, moves, provider_sql, replicas, scale, services, slices
+from bench.report import chart
 
 BENCHMARKS = {
     "slices": slices,
+    "blueprints": blueprints,
+    "scale": scale,
     "services": services,
     "moves": moves,
-    "blueprints": blueprints,
     "replicas": replicas,
 }
 
 
+def callers_path(text):
+    return Path(os.environ.get("CALLERS_FOLDER", ""), text).absolute()
+
+
 def main():
     parser = argparse.ArgumentParser(prog="hack/bench")
-    parser.add_argument("only", nargs="?", choices=BENCHMARKS)
+    parser.add_argument("only", nargs="*", metavar="|".join(BENCHMARKS))
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--singles", type=int, default=30)
-    parser.add_argument("--burst", type=int, help="by default, what suits the type")
+    parser.add_argument("--singles", type=int, help="by default, what suits the benchmark")
+    parser.add_argument("--burst", type=int, help="likewise")
+    parser.add_argument("--provider-sql", type=callers_path, metavar="FOLDER")
+    parser.add_argument("--chart", type=callers_path, metavar="FILE")
     for benchmark in BENCHMARKS.values():
         benchmark.add_options(parser)
     options = parser.parse_args()
 
-    for name in [options.only] if options.only else BENCHMARKS:
-        BENCHMARKS[name].run(options)
+    for name in set(options.only) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark {name}")
+    for part in (provider_sql.PROGRAM, provider_sql.CRDS) if options.provider_sql else ():
+        if not (options.provider_sql / part).exists():
+            parser.error(f"{options.provider_sql} has no {part}. See docs/performance.md")
+
+    print(f"{os.cpu_count()} cores. The median of {options.rounds} rounds, with their range.")
+    bars = [bar for x in options.only or BENCHMARKS for bar in BENCHMARKS[x].run(options) or ()]
+    if options.chart:
+        options.chart.write_text(chart(bars))
 
 
 main()

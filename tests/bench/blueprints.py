@@ -1,6 +1,5 @@
-"""Blueprints of several sizes: validate, plan and apply, beside the floor of the same calls."""
+"""Blueprints of several sizes: validate, plan and apply, beside OpenTofu and the floor."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -11,8 +10,9 @@ from contextlib import closing
 
 import yaml
 
-from bench import aws_floor, azure_floor, gcp_floor
-from bench.report import print_table, spread
+from bench import aws_floor, azure_floor, gcp_floor, opentofu
+from bench.contest import DEFAULTS, FLOOR, TRANCHE
+from bench.report import Bar, print_table, spread
 from harness.cluster import Cluster
 from harness.objects import condition, is_ready
 from harness.paths import BINARY
@@ -29,6 +29,8 @@ VENUES = {
 
 FLOOR_WIDTHS = (1, 8)
 REPEATS = 5
+PEERS_SIZE = 200
+"""OpenTofu runs on AWS at this size, since ten times as many take it minutes."""
 TITLES = {
     "validate": "Validate",
     "offline": "Plan, offline",
@@ -82,7 +84,7 @@ def time_apply(world, path):
 def run_tranche(world, account, provider, size):
     """The seconds of each step, and the calls of those that make any."""
     cluster = world.cluster
-    operator = world.operator(drift_interval=None, lease_duration=None, log_level=None)
+    operator = world.operator(**DEFAULTS)
     venue = world.wait_ready(world.venue(account))["metadata"]["name"]
     path = write_manifest(world, venue, size)
     seconds = {
@@ -124,6 +126,13 @@ def run_round(cluster, provider, size):
     for step, made in calls.items():
         figures[f"floor {step}"] = min(each[step] for each in floors) * 1000
         figures[f"calls {step}"] = len(made)
+
+    if (provider, size) == ("aws", PEERS_SIZE):
+        with closing(World(cluster)) as world:
+            seconds, calls = opentofu.time_networks(world.aws(), networks_and_subnets(size))
+        for step, made in calls.items():
+            figures[f"peer {step}"] = seconds[step] * 1000
+            figures[f"peer calls {step}"] = len(made)
     return figures
 
 
@@ -139,12 +148,21 @@ def measure(cluster, options, size):
 def rows(samples, size):
     for step, title in TITLES.items():
         taken = statistics.median(samples[step])
-        row = (title, spread(samples[step], "ms"), f"{taken / size:.3f} ms")
+        row = [title, spread(samples[step], "ms"), f"{taken / size:.3f} ms"]
         if floor := samples.get(f"floor {step}"):
             ratio = f"{taken / statistics.median(floor):.2f}x"
-            yield *row, str(max(samples[f"calls {step}"])), spread(floor, "ms"), ratio
-        else:
-            yield *row, "", "", ""
+            row += [str(max(samples[f"calls {step}"])), spread(floor, "ms"), ratio]
+        if peer := samples.get(f"peer {step}"):
+            speed_up = f"{statistics.median(peer) / taken:.1f}x"
+            row += [spread(peer, "ms"), str(max(samples[f"peer calls {step}"])), speed_up]
+        yield row + [""] * (9 - len(row))
+
+
+def bars(samples):
+    works = {"apply": "Applying {} cloud resources", "live": "Planning those {}, unchanged"}
+    for step, work in works.items():
+        for who, prefix in ((TRANCHE, ""), (FLOOR, "floor "), (opentofu.NAME, "peer ")):
+            yield Bar(work.format(PEERS_SIZE), who, [x / 1000 for x in samples[prefix + step]])
 
 
 def add_options(parser):
@@ -162,8 +180,9 @@ def run(options):
         run_round(cluster, options.venue, 2)
         results = {size: measure(cluster, options, size) for size in options.sizes}
 
-    print(f"\nBlueprints on emulated {options.venue}, {os.cpu_count()} cores.", end=" ")
-    print(f"The median of {options.rounds} rounds, with their range.")
+    print(f"\nBlueprints on emulated {options.venue}")
     for size, samples in results.items():
-        head = (f"{size} resources", "Tranche", "Each", "Calls", "Bare client", "Ratio")
-        print_table([head, *rows(samples, size)])
+        head = (f"{size} resources", TRANCHE, "Each", "Calls", FLOOR, "Ratio")
+        peer = (opentofu.NAME, "Calls", "Speed-up") if "peer apply" in samples else ("", "", "")
+        print_table([head + peer, *rows(samples, size)])
+    return [bar for each in results.values() if "peer apply" in each for bar in bars(each)]

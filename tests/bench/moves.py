@@ -1,7 +1,6 @@
 """How long a move stops a tenant's writes, beside a bare dump piped to a restore."""
 
 import importlib
-import os
 import pkgutil
 import re
 import statistics
@@ -147,7 +146,6 @@ def add_options(parser):
 
 
 def run(options):
-    print(f"\n{os.cpu_count()} cores. The median of {options.rounds} rounds, with their range.")
     with Cluster(audit=True) as cluster:
         cluster.install()
         for type_ in sorted(freights()):

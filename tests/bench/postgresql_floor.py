@@ -16,6 +16,12 @@ SPARE = re.compile(r"(?<=_spare_)[0-9a-f]{12}")
 VERIFIER = re.compile(r"(?<=PASSWORD )E?'[^']*'")
 
 
+def superuser(server):
+    """The admin's login, with every right. That spares a peer the grants that Tranche makes."""
+    server.sql(f"ALTER ROLE {server.admin} SUPERUSER")
+    return {"username": server.admin, "password": server.admin_password}
+
+
 @dataclass
 class Recording:
     """Statements are (database, text). The last of a step follows its Secret."""

@@ -1,19 +1,16 @@
 """How long a SharedService goes unserved when its replica stops or dies, and what each holds."""
 
-import os
 import sys
 import time
 from collections import defaultdict
 from contextlib import closing
 
+from bench.contest import DEFAULTS, offer
 from bench.report import print_table, spread
-from bench.timing import PATIENCE, Stopwatch
+from bench.timing import PATIENCE, SliceStopwatch
 from harness.cluster import Cluster
 from harness.waiting import wait_for
 from harness.world import World
-
-DEFAULTS = {"drift_interval": None, "lease_duration": None, "log_level": None}
-PLANS = [{"name": "default", "parameters": {"isolation": "schema"}}]
 
 
 def megabytes(operator):
@@ -33,9 +30,11 @@ def time_hand_over(stopwatch, end, heir):
 def measure(cluster, slices, rounds):
     samples = defaultdict(list)
     with closing(World(cluster)) as world:
-        instance = world.instance(world.postgres(15), maxSlices=1_000_000)
+        server = world.postgres(15)
         holder = world.operator(**DEFAULTS)
-        stopwatch = Stopwatch(world, world.wait_ready(world.service(instance, plans=PLANS)))
+        stopwatch = SliceStopwatch(
+            world, offer(world, server, {"isolation": "schema"}, 2 * slices + 100)
+        )
         stopwatch.burst(slices)
 
         for number in range(rounds):
@@ -62,7 +61,6 @@ def add_options(parser):
 
 
 def run(options):
-    print(f"\n{os.cpu_count()} cores. The median of {options.rounds} rounds, with their range.")
     head = ("", "Stop to hand-over", "to Ready", "Kill to hand-over", "to Ready", "Holder", "Other")
     with Cluster(audit=True) as cluster:
         cluster.install()

@@ -1,23 +1,25 @@
 """Each type of service: one Slice, a burst and a rotation, beside their floors."""
 
 import importlib
-import os
 import pkgutil
+from functools import partial
+from statistics import median
 
 import bench
 from bench.bare_service import Floor
-from bench.contest import Contest, compared
+from bench.contest import FLOOR, TRANCHE, Contest, shown, speed_up
 from bench.report import print_table
+from bench.timing import APPLIERS
 from harness.cluster import Cluster
 
 
-class ServiceContest(Contest):
-    def work(self, stopwatch):
-        return {
-            "single": stopwatch.singles(self.singles),
-            "rotation": stopwatch.rotations(self.singles),
-            "burst": stopwatch.burst(self.burst),
-        }
+def work(singles, burst, stopwatch):
+    stopwatch.burst(APPLIERS)  # opens the connections, and makes what is made only once
+    return {
+        "single": median(stopwatch.singles(singles)),
+        "rotation": median(stopwatch.rotations(singles)),
+        "burst": stopwatch.burst(burst),
+    }
 
 
 def floors():
@@ -35,19 +37,18 @@ def floors():
 def measure(cluster, options, type_):
     floor = floors()[type_]
     burst = options.burst or floor.burst
-    contest = ServiceContest(
-        type_, floor.new_server, floor.parameters(), floor.study(cluster), options.singles, burst
-    )
+    job = partial(work, options.singles or 30, burst)
+    contest = Contest(type_, job, floor.new_server, floor.parameters(), floor.study(cluster))
     samples = contest.run(cluster, options.rounds)
 
-    table = [(type_, "Tranche", "Bare client", "Time taken", "Aim")]
+    table = [(type_, TRANCHE, FLOOR, "Time taken")]
     for name, title in (
         ("single", "One Slice, apply to Ready"),
         ("burst", f"A burst of {burst}"),
         ("rotation", "A rotation, request to echo"),
     ):
-        *figures, ratio = compared(samples, name)
-        table.append((title, *figures, f"{ratio:.2f}x", "1.5x or less"))
+        figures = (shown(samples, who, name) for who in (TRANCHE, FLOOR))
+        table.append((title, *figures, f"{1 / speed_up(samples, FLOOR, name):.2f}x"))
     return table
 
 
@@ -56,7 +57,6 @@ def add_options(parser):
 
 
 def run(options):
-    print(f"\n{os.cpu_count()} cores. The median of {options.rounds} rounds, with their range.")
     for type_ in [options.type] if options.type else floors():
         # A cluster for each, so that the last does not meet all the others' Secrets in etcd.
         with Cluster(audit=True) as cluster:

@@ -1,4 +1,4 @@
-"""Applies Slices and times them to Ready, in the same way whoever provisions them."""
+"""Asks for tenants and times them, in the same way whoever provisions them."""
 
 import queue
 import statistics
@@ -15,53 +15,84 @@ PATIENCE = 120
 
 
 class Stopwatch:
-    """`applied` is told of each new Slice, and of each that is asked to rotate."""
+    """A subclass asks for one tenant in `apply`, and calls `note_done` when one can be used."""
 
-    def __init__(self, world, service, applied=lambda _: None):
-        self._world = world
-        self._service = service
-        self._applied = applied
-        self._ready = queue.SimpleQueue()
-        threading.Thread(target=self._watch, daemon=True).start()
-        self.burst(APPLIERS)  # opens the connections, and makes what is made only once
+    def __init__(self):
+        self._done = queue.SimpleQueue()
 
-    def _watch(self):
-        seen = set()
-        with suppress(OSError, HTTPException, ValueError):  # it ends with the cluster
-            for event in self._world.api.watch("Slice", self._world.namespace):
-                slice_ = event["object"]
-                state = slice_["metadata"]["uid"], slice_["status"].get("lastHandledRotate")
-                if is_ready(slice_) and state not in seen:
-                    seen.add(state)
-                    self._ready.put(time.perf_counter())
+    def apply(self, _=None):
+        raise NotImplementedError
 
-    def _apply(self, _=None):
-        self._applied(self._world.slice(self._service))
+    def note_done(self):
+        self._done.put(time.perf_counter())
 
-    def _rotate(self, slice_):
-        self._applied(self._world.annotate(slice_, "tranche.dev/rotate", "once"))
+    def follow(self, events, take):
+        """Gives `take` each event of a watch, on a thread of its own."""
 
-    def _median(self, act, items):
+        def run():
+            with suppress(OSError, HTTPException, ValueError):  # it ends with the cluster
+                for event in events:
+                    take(event)
+
+        threading.Thread(target=run, daemon=True).start()
+
+    def each(self, act, items):
+        """The milliseconds that each takes, one at a time."""
         times = []
         for item in items:
             started = time.perf_counter()
             act(item)
-            times.append(self._ready.get(timeout=PATIENCE) - started)
-        return statistics.median(times) * 1000
+            times.append(1000 * (self._done.get(timeout=PATIENCE) - started))
+        return times
 
     def singles(self, count):
-        """The median milliseconds from apply to Ready, for one Slice at a time."""
-        return self._median(self._apply, range(count))
+        return self.each(self.apply, range(count))
 
-    def rotations(self, count):
-        """The median milliseconds from a request to its echo, for one Slice at a time."""
-        slices = self._world.api.list("Slice", self._world.namespace)
-        return self._median(self._rotate, slices[:count])
-
-    def burst(self, count):
-        """Slices a second, from the first apply to the last Ready."""
+    def all_at_once(self, act, items):
+        """How many a second, from the first request until the last is done."""
         started = time.perf_counter()
         with ThreadPoolExecutor(APPLIERS) as pool:
-            list(pool.map(self._apply, range(count)))
-        ended = max(self._ready.get(timeout=PATIENCE) for _ in range(count))
-        return count / (ended - started)
+            list(pool.map(act, items))
+        ended = max(self._done.get(timeout=PATIENCE) for _ in items)
+        return len(items) / (ended - started)
+
+    def burst(self, count):
+        return self.all_at_once(self.apply, range(count))
+
+
+class SliceStopwatch(Stopwatch):
+    """`applied` is told of each new Slice, and of each that is asked to rotate."""
+
+    def __init__(self, world, service, applied=lambda _: None):
+        super().__init__()
+        self._world, self._service, self._applied = world, service, applied
+        self._seen = set()
+        self.follow(world.api.watch("Slice", world.namespace), self._take)
+
+    def _take(self, event):
+        slice_ = event["object"]
+        state = slice_["metadata"]["uid"], slice_["status"].get("lastHandledRotate")
+        if event["type"] == "DELETED" or (is_ready(slice_) and state not in self._seen):
+            self._seen.add(state)
+            self.note_done()
+
+    def apply(self, _=None):
+        self._applied(self._world.slice(self._service))
+
+    def rotate(self, slice_):
+        self._applied(self._world.annotate(slice_, "tranche.dev/rotate", "once"))
+
+    def delete(self, slice_):
+        self._world.delete(slice_, wait=False)
+
+    def slices(self):
+        return self._world.api.list("Slice", self._world.namespace)
+
+    def rotations(self, count):
+        return self.each(self.rotate, self.slices()[:count])
+
+
+def percentile(values, rank):
+    if len(values) == 1:
+        return values[0]
+    return statistics.quantiles(values, n=100, method="inclusive")[rank - 1]

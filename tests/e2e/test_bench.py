@@ -1,6 +1,7 @@
 """hack/bench, at a size that shows only that it works, and the counts that it must keep to."""
 
 import re
+from xml.etree import ElementTree
 
 import pytest
 import yaml
@@ -10,6 +11,8 @@ from clouds import emulate
 from harness.paths import BINARY, ROOT
 from harness.process import run
 from harness.samples import networks_and_subnets
+
+pytestmark = pytest.mark.repeats
 
 CALLS_TO_MAKE_200 = {"aws": 230, "azure": 1220, "gcp": 430}
 """Where a create is an operation, that is looked at once. On Azure a read comes first, since a PUT
@@ -23,12 +26,23 @@ def bench(*arguments):
 
 @pytest.mark.timeout(600)
 @pytest.mark.long
-def test_it_reports_each_figure_for_both_isolations():
-    report = bench("slices", "--singles=1", "--burst=4", "--rest=1")
+def test_it_reports_and_draws_slices_beside_opentofu_and_the_floor(tmp_path):
+    chart = tmp_path / "chart.svg"
+    report = bench("slices", "--singles=2", "--burst=2", f"--chart={chart}")
 
-    assert len(re.findall(r"apply to Ready +[\d.]+ ms .* [\d.]+ ms .* [\d.]+x", report)) == 2
-    assert len(re.findall(r"A burst of 4 +[\d.]+ a second .* \d+%", report)) == 2
-    assert re.findall(r"at rest +(\d+)", report) == ["0", "0"]
+    two_others = r"\)( +[\d.]+ [a-z ]+\S+ +[\d.]+x){2}$"
+    assert len(re.findall(rf"^One more beside 4, median .*?{two_others}", report, re.M)) == 2
+    assert len(re.findall(rf"^2 at once, from cold .*?{two_others}", report, re.M)) == 2
+    assert len(re.findall(r"^2 at once, from spares .*x$", report, re.M)) == 1
+    assert len(ElementTree.parse(chart).findall("{*}rect")) == 3 * 3
+
+
+@pytest.mark.long
+def test_it_reports_what_many_slices_cost_and_that_a_restart_rewrites_none():
+    report = bench("scale", "--size=20", "--rest=0")
+
+    assert re.search(r"Peak memory with 20 +[\d.]+ MB", report)
+    assert re.search(r"API writes but for that Slice's +0$", report, re.M)
 
 
 @pytest.mark.timeout(900)
