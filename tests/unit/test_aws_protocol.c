@@ -93,13 +93,13 @@ TEST(what_cannot_be_read_is_neither_an_empty_listing_nor_a_failed_write)
                                          "{\"message\": \"Sign in\"}",
                                          "<Error><Code>InternalError</Code></Error>"};
     static const struct {
-        AwsService service;
         const char *action;
+        AwsService service;
         Fault fault;
     } calls[] = {
-        {AWS_EC2, "DescribeVpcs", FAULT_BAD_REPLY},    {AWS_S3, "ListBuckets", FAULT_BAD_REPLY},
-        {AWS_S3, "GetBucketTagging", FAULT_BAD_REPLY}, {AWS_EC2, "CreateVpc", FAULT_UNKNOWN},
-        {AWS_S3, "DeleteObjects", FAULT_UNKNOWN},
+        {"DescribeVpcs", AWS_EC2, FAULT_BAD_REPLY},    {"ListBuckets", AWS_S3, FAULT_BAD_REPLY},
+        {"GetBucketTagging", AWS_S3, FAULT_BAD_REPLY}, {"CreateVpc", AWS_EC2, FAULT_UNKNOWN},
+        {"DeleteObjects", AWS_S3, FAULT_UNKNOWN},
     };
     for (EACH_ROW(call, calls))
         for (EACH_ROW(body, bodies)) {
