@@ -186,6 +186,11 @@ bool scripted_send(Http *http, const HttpRequest *request, HttpReply *reply,
 Program *scripted_start(const Invocation *invocation,
                         GError **error) __asm__("__wrap_program_start");
 
+static inline bool asks_s3_for_xml(const HttpRequest *request)
+{
+    return g_regex_match_simple("[?&](tagging|publicAccessBlock|versions)=$", request->path, 0, 0);
+}
+
 bool scripted_send(Http *http G_GNUC_UNUSED, const HttpRequest *request, HttpReply *reply,
                    GError **error)
 {
@@ -209,7 +214,7 @@ bool scripted_send(Http *http G_GNUC_UNUSED, const HttpRequest *request, HttpRep
     g_autofree char *text = json_to_text(body);
     if (json_text(body, "raw"))
         buffer_add(&reply->body, json_text(body, "raw"), NULL);
-    else if (is_query(request))
+    else if (is_query(request) || asks_s3_for_xml(request))
         add_xml(&reply->body, "Response", body);
     else
         buffer_add(&reply->body, text, NULL);
