@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import ssl
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -19,6 +20,8 @@ from harness.waiting import readable
 Object = dict[str, Any]
 Objects = list[Object]
 
+LONGEST_IDLE = 60
+"""Seconds. The server closes a connection after 90, and a request could cross that."""
 WATCH_SILENCE = 600
 """Seconds for which a watch may have nothing to tell."""
 
@@ -57,7 +60,7 @@ class Api:
         self._port = port
         self._tls = tls
         self._headers = [("Authorization", f"Bearer {token}")] if token else []
-        self._idle: deque[HTTPSConnection] = deque()
+        self._idle: deque[tuple[HTTPSConnection, float]] = deque()
         self._resources: dict[str, Resource] = {}
 
     def impersonate(self, user: str, groups: Sequence[str] = ()) -> Api:
@@ -67,14 +70,15 @@ class Api:
 
     def close(self) -> None:
         while self._idle:
-            self._idle.pop().close()
+            self._idle.pop()[0].close()
 
     def _connection(self) -> HTTPSConnection:
         with suppress(IndexError):
             while True:
-                connection = self._idle.pop()
+                connection, since = self._idle.pop()
+                is_fresh = time.monotonic() < since + LONGEST_IDLE
                 # An idle connection has something to read only when the server has closed it.
-                if connection.sock and not readable(connection.sock, timeout=0):
+                if is_fresh and connection.sock and not readable(connection.sock, timeout=0):
                     return connection
                 connection.close()
         return HTTPSConnection(HOST, self._port, context=self._tls, timeout=60)
@@ -102,12 +106,12 @@ class Api:
             response = self._send(connection, method, f"{path}?{urlencode(query)}", body, media)
             data = response.read()
         except ApiError:
-            self._idle.append(connection)
+            self._idle.append((connection, time.monotonic()))
             raise
         except BaseException:
             connection.close()
             raise
-        self._idle.append(connection)
+        self._idle.append((connection, time.monotonic()))
         is_json = response.headers.get_content_type() == JSON
         reply: Object = json.loads(data) if is_json else {"text": data.decode()}
         return reply
