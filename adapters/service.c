@@ -1,5 +1,7 @@
 #include "adapters/service.h"
 
+#include <inttypes.h>
+
 static void login_free(void *data)
 {
     Login *login = data;
@@ -88,6 +90,78 @@ bool tenant_equal(const Tenant *a, const Tenant *b)
     return same(a->mark, b->mark) && same(a->data, b->data) && a->has_data == b->has_data &&
            a->foreign == b->foreign && a->drifted == b->drifted && a->traits == b->traits &&
            logins_equal(a, b);
+}
+
+/* A field is its length, a colon and its bytes. NULL has the length -1. */
+static void put_number(GString *text, int64_t number)
+{
+    g_string_append_printf(text, "%" PRId64 ":", number);
+}
+
+static void put_field(GString *text, const char *field)
+{
+    put_number(text, field ? (int64_t)strlen(field) : -1);
+    g_string_append(text, field ? field : "");
+}
+
+static int64_t take_number(const char **text)
+{
+    char *colon;
+    int64_t number = strtoll(*text, &colon, 10);
+    *text = colon + 1;
+    return number;
+}
+
+static char *take_field(const char **text)
+{
+    int64_t length = take_number(text);
+    if (length < 0)
+        return NULL;
+    *text += length;
+    return g_strndup(*text - length, length);
+}
+
+char *tenant_to_text(const Tenant *tenant)
+{
+    GString *text = g_string_new(NULL);
+    put_field(text, tenant->name);
+    put_field(text, tenant->mark);
+    put_field(text, tenant->data);
+    put_number(text, tenant->has_data);
+    put_number(text, tenant->foreign);
+    put_number(text, tenant->drifted);
+    put_number(text, tenant->traits);
+    array_each (Login, login, tenant->logins) {
+        put_field(text, login->name);
+        put_field(text, login->mark);
+        put_field(text, login->limits);
+        put_field(text, login->key_id);
+        put_number(text, login->access);
+        put_number(text, login->drifted);
+    }
+    return g_string_free(text, FALSE);
+}
+
+Tenant *tenant_from_text(const char *text)
+{
+    Tenant *tenant = tenant_new(NULL, NULL);
+    tenant->name = take_field(&text);
+    tenant->mark = take_field(&text);
+    tenant->data = take_field(&text);
+    tenant->has_data = take_number(&text);
+    tenant->foreign = take_number(&text);
+    tenant->drifted = take_number(&text);
+    tenant->traits = take_number(&text);
+    while (*text) {
+        Login *login = tenant_add_login(tenant, NULL, NULL);
+        login->name = take_field(&text);
+        login->mark = take_field(&text);
+        login->limits = take_field(&text);
+        login->key_id = take_field(&text);
+        login->access = (Access)take_number(&text);
+        login->drifted = take_number(&text);
+    }
+    return tenant;
 }
 
 char *login_stem(const char *login)

@@ -75,6 +75,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenant, tenant_unref)
 const Login *tenant_login(const Tenant *tenant, const char *name);
 bool tenant_equal(const Tenant *a, const Tenant *b);
 
+/* All of it as one text, and back. That is for this process's memory, and is stored nowhere. */
+char *tenant_to_text(const Tenant *tenant);
+Tenant *tenant_from_text(const char *text);
+
 /* What is wanted of it. */
 
 typedef struct {

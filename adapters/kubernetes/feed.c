@@ -2,6 +2,7 @@
 
 #include "adapters/kubernetes/call.h"
 #include "adapters/kubernetes/intake.h"
+#include "adapters/kubernetes/skim.h"
 #include "common/bulk.h"
 #include "common/fault.h"
 #include "common/json.h"
@@ -9,7 +10,7 @@
 
 #include <inttypes.h>
 
-/* A page is parsed whole, at ten times the size of its text, so this sets the peak of memory. */
+/* The text of two pages is held at once. Larger ones are no quicker. */
 enum {
     PAGE_SIZE = 100
 };
@@ -30,6 +31,8 @@ struct Feed {
     bool listing;    /* the call under way, or the next, is for a page and not a watch */
     char *next_page; /* NULL for the first */
     unsigned page_size;
+    Buffer page; /* one whose items have yet to be taken in */
+    Span items;
 
     Call call;
     HttpStream *stream; /* NULL between calls */
@@ -66,6 +69,7 @@ static void hang_up(Feed *feed)
 void feed_free(Feed *feed)
 {
     hang_up(feed);
+    buffer_clear(&feed->page);
     g_free(feed->next_page);
     g_free(feed);
 }
@@ -80,6 +84,7 @@ bool feed_synced(const Feed *feed)
 static void list_afresh(Feed *feed)
 {
     feed->listing = true;
+    buffer_clear(&feed->page);
     g_clear_pointer(&feed->next_page, g_free);
 }
 
@@ -153,32 +158,70 @@ static void recover(Feed *feed)
 
 /* Lists */
 
+static Span managed_fields(Span object)
+{
+    return skim_member(skim_member(object, "metadata"), "managedFields");
+}
+
+static bool take_items(Feed *feed, GError **error)
+{
+    g_auto(Buffer) page = feed->page;
+    const Span items = feed->items;
+    feed->page = (Buffer){0};
+
+    Span item = {0};
+    for (Span next; (next = skim_element(items, item)).start; item = next) {
+        g_autoptr(json_t) object = skim_parse_without(next, managed_fields(next));
+        if (!json_is_object(object))
+            break;
+        store_list_item(feed->store, object);
+    }
+    return skim_is_last(items, item) ||
+           fault_set(error, FAULT_BAD_REPLY, "the list holds something that is no object");
+}
+
 static bool take_page(Feed *feed, GError **error)
 {
-    g_autoptr(json_t) page = buffer_to_json(&feed->call.reply.body);
-    Version version = version_of(page);
+    Buffer *body = &feed->call.reply.body;
+    const Span whole = {body->bytes, body->bytes + body->length};
+    const Span items = skim_member(whole, "items");
+    g_autoptr(json_t) envelope = skim_parse_without(whole, items);
+    Version version = version_of(envelope);
 
     /* Taking anything else for an empty list would report every object as deleted. */
-    if (!version || !json_at(page, "items"))
+    if (!version || !items.start)
         return fault_set(error, FAULT_BAD_REPLY, "the reply is not a list with a resourceVersion");
-    json_each (item, json_at(page, "items"))
-        if (!json_is_object(item))
-            return fault_set(error, FAULT_BAD_REPLY, "the list holds something that is no object");
-
     if (!feed->next_page)
         store_list_begin(feed->store, version);
-    json_each (item, json_at(page, "items"))
-        store_list_item(feed->store, item);
 
-    g_free(feed->next_page);
-    feed->next_page = g_strdup(json_text_or(page, "metadata.continue", NULL));
-    if (!feed->next_page) {
-        store_list_end(feed->store, version);
-        feed->listing = false;
-        feed->synced = true;
-        feed->page_size = PAGE_SIZE;
+    feed->page = *body;
+    feed->items = items;
+    *body = (Buffer){0};
+    const char *next_page = json_text_or(envelope, "metadata.continue", NULL);
+    if (next_page) {
+        g_free(feed->next_page);
+        feed->next_page = g_strdup(next_page);
+        return true;
     }
+    if (!take_items(feed, error))
+        return false;
+
+    store_list_end(feed->store, version);
+    g_clear_pointer(&feed->next_page, g_free);
+    feed->listing = false;
+    feed->synced = true;
+    feed->page_size = PAGE_SIZE;
     return true;
+}
+
+/* Only once the next has been asked for, so that the server makes that meanwhile. */
+static void take_waiting_page(Feed *feed)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!feed->page.bytes || take_items(feed, &failure))
+        return;
+    feed_relist(feed);
+    fail(feed, failure);
 }
 
 static void follow_list(Feed *feed)
@@ -206,7 +249,9 @@ static bool take_event(Feed *feed, const char *line, size_t length, GError **err
         return fault_set(error, FAULT_BAD_REPLY, "the watch sent an event of more than %d values",
                          BULK_REPLY_LIMIT);
 
-    g_autoptr(json_t) event = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
+    const Span whole = {line, line + length};
+    g_autoptr(json_t) event =
+        skim_parse_without(whole, managed_fields(skim_member(whole, "object")));
     const char *type = json_text(event, "type");
     const json_t *object = json_at(event, "object");
 
@@ -322,10 +367,13 @@ static void start_call(Feed *feed)
 
 Micros feed_step(Feed *feed)
 {
+    take_waiting_page(feed);
     if (feed->stream)
         (feed->listing ? follow_list : follow_watch)(feed);
     if (!feed->stream && clock_now() >= feed->due)
         start_call(feed);
+    if (feed->page.bytes)
+        return clock_now();
     if (!feed->stream)
         return feed->due;
 

@@ -2,23 +2,32 @@
 
 #include "adapters/kubernetes/intake.h"
 #include "common/json.h"
+#include "common/packed.h"
 
 /* The entries that are indexed under one string. It lasts while it has any. */
 typedef struct {
-    GHashTable *entries;
+    GQueue entries;
     char text[];
 } Term;
 
+/* An entry's place under one term. A list costs less than a table, where most terms have one. */
+typedef struct {
+    Term *term;
+    GList link;
+} Posting;
+
 typedef struct {
     Version version;
-    unsigned list;    /* the last list that had it */
-    GRefString *text; /* counted, so that readers parse it outside the lock; NULL in a stub */
-    Term **terms;     /* up to a NULL; NULL for none */
+    Packed *text; /* NULL in a stub */
+    Posting *postings;
+    unsigned posting_count;
+    unsigned list; /* the last list that had it */
     char key[];
 } Entry;
 
 struct Store {
     StoreOptions options;
+    Packer packer;
 
     pthread_mutex_t lock;
     GHashTable *entries; /* key -> Entry */
@@ -38,34 +47,29 @@ typedef struct {
     Source source;
     char *key;
     Version version;
-    json_t *kept; /* with `text`, NULL for a stub or a deletion */
-    GRefString *text;
+    json_t *kept; /* with `text` and `packed`, NULL for a stub or a deletion */
+    char *text;
+    Packed *packed;
     GPtrArray *terms; /* NULL for a deletion */
-    GRefString *replaced;
+    char *replaced;
 } Change;
 
 static void change_clear(Change *change)
 {
     g_free(change->key);
     json_decref(change->kept);
-    g_clear_pointer(&change->text, g_ref_string_release);
+    g_free(change->text);
+    packed_free(change->packed);
     g_clear_pointer(&change->terms, g_ptr_array_unref);
-    g_clear_pointer(&change->replaced, g_ref_string_release);
+    g_free(change->replaced);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Change, change_clear)
-
-static void term_free(void *data)
-{
-    Term *term = data;
-    g_hash_table_unref(term->entries);
-    g_free(term);
-}
 
 static void entry_free(void *data)
 {
     Entry *entry = data;
-    g_clear_pointer(&entry->text, g_ref_string_release);
-    g_free(entry->terms);
+    packed_free(entry->text);
+    g_free(entry->postings);
     g_free(entry);
 }
 
@@ -74,9 +78,10 @@ Store *store_new(const StoreOptions *options)
     Store *store = g_new(Store, 1);
     *store = (Store){
         .options = *options,
+        .packer.lock = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .entries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free),
-        .terms = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, term_free),
+        .terms = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     };
     return store;
 }
@@ -87,6 +92,7 @@ void store_free(Store *store)
         return;
     g_hash_table_unref(store->entries);
     g_hash_table_unref(store->terms);
+    packer_clear(&store->packer);
     g_free(store);
 }
 
@@ -115,16 +121,18 @@ Version store_version(Store *store)
 
 /* Reading */
 
-static GRefString *text_of(Store *store, const char *key)
+/* A copy, so that it is unpacked and parsed outside the lock. */
+static Packed *text_of(Store *store, const char *key)
 {
     LOCKED(&store->lock);
     const Entry *entry = g_hash_table_lookup(store->entries, key);
-    return entry && entry->text ? g_ref_string_acquire(entry->text) : NULL;
+    return entry ? packed_copy(entry->text) : NULL;
 }
 
 json_t *store_get(Store *store, const char *key)
 {
-    g_autoptr(GRefString) text = text_of(store, key);
+    g_autoptr(Packed) packed = text_of(store, key);
+    g_autofree char *text = packed_text(packed);
     return json_from_text(text);
 }
 
@@ -135,14 +143,10 @@ Version store_version_at(Store *store, const char *key)
     return entry ? entry->version : 0;
 }
 
-/* A table whose values are the entries, or NULL if there are none. */
-static GHashTable *entries_under(const Store *store, const char *text)
+static GQueue entries_under(const Store *store, const char *text)
 {
-    if (!text)
-        return store->entries;
-
     const Term *term = g_hash_table_lookup(store->terms, text);
-    return term ? term->entries : NULL;
+    return term ? term->entries : (GQueue){0};
 }
 
 GPtrArray *store_keys(Store *store, const char *term)
@@ -150,25 +154,29 @@ GPtrArray *store_keys(Store *store, const char *term)
     GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
 
     LOCKED(&store->lock);
-    GHashTable *entries = entries_under(store, term);
-    if (entries)
-        table_each (Entry, entry, entries)
+    if (!term)
+        table_each (Entry, entry, store->entries)
             g_ptr_array_add(keys, g_strdup(entry->key));
+    else
+        for (const GList *link = entries_under(store, term).head; link; link = link->next)
+            g_ptr_array_add(keys, g_strdup(((const Entry *)link->data)->key));
     return keys;
 }
 
 size_t store_count(Store *store, const char *term)
 {
     LOCKED(&store->lock);
-    GHashTable *entries = entries_under(store, term);
-    return entries ? g_hash_table_size(entries) : 0;
+    return term ? entries_under(store, term).length : g_hash_table_size(store->entries);
 }
 
 bool store_is_indexed(Store *store, const char *key, const char *term)
 {
     LOCKED(&store->lock);
-    const Term *found = g_hash_table_lookup(store->terms, term);
-    return found && g_hash_table_contains(found->entries, g_hash_table_lookup(store->entries, key));
+    const Entry *entry = g_hash_table_lookup(store->entries, key);
+    for (unsigned i = 0; entry && i < entry->posting_count; i++)
+        if (same(entry->postings[i].term->text, term))
+            return true;
+    return false;
 }
 
 GPtrArray *store_terms(Store *store, const char *key)
@@ -178,8 +186,8 @@ GPtrArray *store_terms(Store *store, const char *key)
     if (!entry)
         return NULL;
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    for (Term **term = entry->terms; term && *term; term++)
-        g_ptr_array_add(texts, g_strdup((*term)->text));
+    for (unsigned i = 0; i < entry->posting_count; i++)
+        g_ptr_array_add(texts, g_strdup(entry->postings[i].term->text));
     return texts;
 }
 
@@ -187,30 +195,33 @@ GPtrArray *store_terms(Store *store, const char *key)
 
 static void index_entry(Store *store, Entry *entry, const GPtrArray *texts)
 {
-    Term **next = entry->terms = texts->len ? g_new0(Term *, texts->len + 1) : NULL;
+    entry->postings = g_new(Posting, texts->len);
 
     for (unsigned i = 0; i < texts->len; i++) {
         const char *text = texts->pdata[i];
         Term *term = g_hash_table_lookup(store->terms, text);
         if (!term) {
             size_t size = strlen(text) + 1;
-            term = g_malloc(sizeof *term + size);
-            term->entries = g_hash_table_new(NULL, NULL);
+            term = g_malloc0(sizeof *term + size);
             g_hash_table_insert(store->terms, memcpy(term->text, text, size), term);
         }
-        if (g_hash_table_add(term->entries, entry))
-            *next++ = term;
+        if (g_queue_peek_tail(&term->entries) == entry)
+            continue; /* it was given twice */
+        Posting *posting = &entry->postings[entry->posting_count++];
+        *posting = (Posting){term, {.data = entry}};
+        g_queue_push_tail_link(&term->entries, &posting->link);
     }
 }
 
 static void unindex_entry(Store *store, Entry *entry)
 {
-    for (Term **term = entry->terms; term && *term; term++) {
-        g_hash_table_remove((*term)->entries, entry);
-        if (!g_hash_table_size((*term)->entries))
-            g_hash_table_remove(store->terms, (*term)->text);
+    while (entry->posting_count) {
+        Posting *posting = &entry->postings[--entry->posting_count];
+        g_queue_unlink(&posting->term->entries, &posting->link);
+        if (!posting->term->entries.length)
+            g_hash_table_remove(store->terms, posting->term->text);
     }
-    g_clear_pointer(&entry->terms, g_free);
+    g_clear_pointer(&entry->postings, g_free);
 }
 
 static Entry *add_entry(Store *store, const char *key)
@@ -252,9 +263,10 @@ static bool apply(Store *store, Change *change)
     Entry *entry = g_hash_table_lookup(store->entries, change->key);
     if (entry) {
         entry->version = change->version;
-        if (entry->text && same(entry->text, change->text))
+        change->replaced = packed_text(entry->text);
+        if (entry->text && same(change->replaced, change->text))
             return false;
-        change->replaced = g_steal_pointer(&entry->text);
+        g_clear_pointer(&entry->text, packed_free);
         unindex_entry(store, entry);
     }
     if (!change->terms)
@@ -265,7 +277,7 @@ static bool apply(Store *store, Change *change)
     if (change->source == FROM_LIST)
         entry->list = store->list;
     entry->version = change->version;
-    entry->text = change->text ? g_ref_string_acquire(change->text) : NULL;
+    entry->text = g_steal_pointer(&change->packed);
     index_entry(store, entry, change->terms);
     return true;
 }
@@ -282,8 +294,9 @@ static Change change_of(const json_t *object, Source source)
     };
 }
 
-static void change_fill(Change *change, const StoreOptions *options, const json_t *object)
+static void change_fill(Change *change, Store *store, const json_t *object)
 {
+    const StoreOptions *options = &store->options;
     g_autoptr(json_t) lean = json_copy((json_t *)object);
     json_t *metadata = json_copy(json_object_get(object, "metadata"));
     json_object_del(metadata, "managedFields");
@@ -303,8 +316,8 @@ static void change_fill(Change *change, const StoreOptions *options, const json_
         g_clear_pointer(&change->kept, json_decref);
         return;
     }
-    g_autofree char *text = json_to_text(change->kept);
-    change->text = g_ref_string_new(text);
+    change->text = json_to_text(change->kept);
+    change->packed = packed_new(&store->packer, change->text);
 }
 
 static void report(const StoreOptions *options, const Change *change)
@@ -322,11 +335,12 @@ static void commit(Store *store, Change *change)
         report(&store->options, change);
 }
 
-static GRefString *take_text(Store *store, const char *key)
+static char *take_text(Store *store, const char *key)
 {
     LOCKED(&store->lock);
     Entry *entry = g_hash_table_lookup(store->entries, key);
-    return g_steal_pointer(&entry->text);
+    g_autoptr(Packed) packed = g_steal_pointer(&entry->text);
+    return packed_text(packed);
 }
 
 void store_shed(Store *store, const char *term)
@@ -354,7 +368,7 @@ static void take_in(Store *store, const json_t *object, Source source)
     g_auto(Change) change = change_of(object, source);
 
     if (is_news(store, &change)) {
-        change_fill(&change, &store->options, object);
+        change_fill(&change, store, object);
         commit(store, &change);
     } else if (source == FROM_WATCH) {
         store_watched_bookmark(store, object);

@@ -1,8 +1,8 @@
 /* The watch cache of one kind. Any thread may call.
  *
- * Objects are kept as compact text without managedFields, a tenth of their parsed size, under the
- * key "namespace/name", or "name" for a cluster's own. The watcher feeds a store, and so do our own
- * writes, so that a reader never sees a state older than what this process wrote.
+ * Objects are kept as deflated text without managedFields, a fiftieth of their parsed size, under
+ * the key "namespace/name", or "name" for a cluster's own. The watcher feeds a store, and so do our
+ * own writes, so that a reader never sees a state older than what this process wrote.
  *
  * Of an object that is not wanted whole there is only a stub: its key, version and index terms. */
 #pragma once

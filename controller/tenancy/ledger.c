@@ -39,7 +39,7 @@ void place_count(Ledger *ledger, Instance *instance, const Place *place, int sig
 void place_clear(Place *place)
 {
     g_free(place->name);
-    tenant_unref(place->tenant);
+    packed_free(place->tenant);
     g_free(place->slice);
     g_free(place->quota);
 }
@@ -50,11 +50,27 @@ static void place_free(void *place)
     g_free(place);
 }
 
-Place *place_from_tenant(Tenant *tenant)
+Tenant *place_tenant(const Place *place)
 {
+    g_autofree char *text = packed_text(place->tenant);
+    return text ? tenant_from_text(text) : NULL;
+}
+
+bool place_holds(const Place *place, const Tenant *tenant)
+{
+    g_autoptr(Tenant) held = place_tenant(place);
+    return tenant_equal(held, tenant);
+}
+
+Place *place_from_tenant(Ledger *ledger, const Tenant *tenant)
+{
+    g_autofree char *text = tenant_to_text(tenant);
     Place *place = g_new(Place, 1);
     *place = (Place){
-        .name = g_strdup(tenant->name), .tenant = tenant_ref(tenant), .state = TENANT_ACTIVE};
+        .name = g_strdup(tenant->name),
+        .tenant = packed_new(&ledger->packer, text),
+        .state = TENANT_ACTIVE,
+    };
 
     g_auto(Mark) mark = {0};
     if (mark_parse(tenant->mark, &mark)) {
@@ -143,7 +159,7 @@ static void instance_forget_server(Instance *instance)
     instance->read = false;
     instance->ended = 0;
     table_each (Place, place, instance->places)
-        g_clear_pointer(&place->tenant, tenant_unref);
+        g_clear_pointer(&place->tenant, packed_free);
 }
 
 void survey_soon(Ledger *ledger, Instance *instance)
@@ -214,6 +230,7 @@ Ledger *ledger_new(Tenancy *tenancy, const Service *type, const json_t *service)
         .tenancy = tenancy,
         .type = type,
         .name = g_strdup(json_text(service, "metadata.name")),
+        .packer.lock = PTHREAD_MUTEX_INITIALIZER,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .listed = g_ptr_array_new(),
         .instances = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, instance_free),
@@ -252,6 +269,7 @@ static void ledger_clear(void *data)
     json_decref(ledger->prospects_source);
     json_decref(ledger->pool_notes);
     json_decref(ledger->errand_notes);
+    packer_clear(&ledger->packer);
     g_free(ledger->occasion);
     g_free(ledger->name);
 }
@@ -341,8 +359,8 @@ void ledger_record(Ledger *ledger, const char *instance_name, const char *name, 
 
     const Place *old = g_hash_table_lookup(instance->places, name);
     if (tenant && tenant->mark) {
-        Place *place = place_from_tenant(tenant);
-        place->unannounced = !old || old->unannounced || !tenant_equal(old->tenant, tenant);
+        Place *place = place_from_tenant(ledger, tenant);
+        place->unannounced = !old || old->unannounced || !place_holds(old, tenant);
         place_put(ledger, instance, place);
         tickets_redeem(ledger, place);
     } else if (old && (old->tenant || !link_is_volatile(instance->link))) {

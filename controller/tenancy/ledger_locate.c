@@ -19,7 +19,7 @@ void location_set(const Ledger *ledger, const Instance *instance, const char *te
     *out = (Location){
         .instance = g_strdup(instance->name),
         .spec = json_incref(instance->spec),
-        .tenant = place ? tenant_ref(place->tenant) : NULL,
+        .tenant = place ? place_tenant(place) : NULL,
         .link = trouble == REASON_SUSPENDED ? NULL : link_ref(instance->link),
         .twice = place && !place->is_aside && place_copies(ledger, tenant) > 1,
         .trouble = trouble,
@@ -85,7 +85,8 @@ static const Instance *find_end(const Ledger *ledger, const char *tenant, Tenant
     array_each (Instance, instance, ledger->listed) {
         const Place *place = place_real(instance, tenant);
         if (place && place->is_aside && place->state == state && place->since >= mark->since) {
-            mark_parse(place->tenant->mark, mark);
+            g_autoptr(Tenant) end = place_tenant(place);
+            mark_parse(end->mark, mark);
             latest = instance;
         }
     }

@@ -1,12 +1,13 @@
 /* The ledger's insides, for its own files. Every function here needs the ledger's mutex held. */
 #pragma once
 
+#include "common/packed.h"
 #include "controller/tenancy/ledger.h"
 
 /* What one tenant takes up. */
 typedef struct {
     char *name;
-    Tenant *tenant; /* NULL: reserved or presumed */
+    Packed *tenant; /* NULL: reserved or presumed */
     char *slice;    /* its key; NULL if its mark cannot be read */
     char *quota;    /* "plan/namespace", or NULL likewise */
     TenantState state;
@@ -42,6 +43,7 @@ struct Ledger {
     Tenancy *tenancy;
     const Service *type;
     char *name;
+    Packer packer;
 
     pthread_mutex_t mutex; /* guards the rest */
     json_t *service;
@@ -74,7 +76,10 @@ void place_count(Ledger *ledger, Instance *instance, const Place *place, int sig
 void place_clear(Place *place);
 /* Takes ownership of `place`. */
 void place_put(Ledger *ledger, Instance *instance, Place *place);
-Place *place_from_tenant(Tenant *tenant);
+Place *place_from_tenant(Ledger *ledger, const Tenant *tenant);
+/* A new one, or NULL. */
+Tenant *place_tenant(const Place *place);
+bool place_holds(const Place *place, const Tenant *tenant);
 /* The place, unless it is only presumed. */
 Place *place_real(const Instance *instance, const char *tenant);
 /* ... or is aside. */

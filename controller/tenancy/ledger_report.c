@@ -125,7 +125,8 @@ static void note_unadopted(const Ledger *ledger, const Instance *instance, GStri
         g_autofree char *tenant = tenant_name(ledger->type, ledger->service, names[0], names[1]);
         array_each (Instance, holder, ledger->listed) {
             const Place *place = place_home(holder, tenant);
-            if (place && place->state != TENANT_CREATING && !same(place->tenant->data, data)) {
+            g_autoptr(Tenant) held = place ? place_tenant(place) : NULL;
+            if (held && place->state != TENANT_CREATING && !same(held->data, data)) {
                 g_string_append_printf(notes, " %s is not adopted, since %s has other data.", data,
                                        slice);
                 return;

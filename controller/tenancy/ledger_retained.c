@@ -79,7 +79,7 @@ static int by_age(const void *left, const void *right)
 
 static json_t *entry_of(const Ledger *ledger, const Kept *kept)
 {
-    const Tenant *tenant = kept->place->tenant;
+    g_autoptr(Tenant) tenant = place_tenant(kept->place);
     g_auto(Mark) mark = {0};
     mark_parse(tenant ? tenant->mark : NULL, &mark);
     Micros end = tenant ? kept_until(ledger, kept->place) : 0;

@@ -33,10 +33,10 @@ void ledger_survey_found(Ledger *ledger, const char *instance_name, Tenant *tena
         return;
 
     Place *place = g_hash_table_lookup(instance->places, tenant->name);
-    if (!place || !tenant_equal(place->tenant, tenant)) {
+    if (!place || !place_holds(place, tenant)) {
         if (place)
             announce(ledger, instance, place);
-        place = place_from_tenant(tenant);
+        place = place_from_tenant(ledger, tenant);
         place->unannounced = true;
         place_put(ledger, instance, place);
         tickets_redeem(ledger, place);
@@ -57,7 +57,7 @@ static void drop_unseen(Ledger *ledger, Instance *instance)
         announce(ledger, instance, place);
         /* Such a server's listings may lag. Its Slice looks, or the next survey decides. */
         if (place->tenant && !ledger->type->is_fenced) {
-            g_clear_pointer(&place->tenant, tenant_unref);
+            g_clear_pointer(&place->tenant, packed_free);
             continue;
         }
         place_count(ledger, instance, place, -1);
