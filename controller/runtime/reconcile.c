@@ -430,6 +430,15 @@ static void reconcile(Job *job, void *context)
     metric_record(&duration_metric, (double)(clock_now() - started) / SECOND, kind);
 }
 
+/* Its pass would find nothing to do, and whoever takes the shard up wakes it. */
+static bool awaits_shard(Controller *controller, const char *key)
+{
+    Shards *shards = controller->runtime->shards;
+    g_autofree char *shard =
+        controller->reconciler->find_shard ? controller_find_shard(controller, key) : NULL;
+    return shard && !shards_is_ours(shards, shard) && !shards_is_stray(shards, shard);
+}
+
 static void tell(Controller *controller, const char *key, const json_t *before, const json_t *after)
 {
     if (controller->reconciler->changed)
@@ -437,7 +446,8 @@ static void tell(Controller *controller, const char *key, const json_t *before, 
 
     bool asked = !is_observed(after) || json_at(after, "metadata.deletionTimestamp") ||
                  (before && json_equal(json_at(before, "status"), json_at(after, "status")));
-    controller_wake(controller, key, asked ? PRIORITY_URGENT : PRIORITY_ROUTINE);
+    if (asked || !awaits_shard(controller, key))
+        controller_wake(controller, key, asked ? PRIORITY_URGENT : PRIORITY_ROUTINE);
 }
 
 static void on_change(const char *key, const json_t *before, const json_t *after, void *context)

@@ -179,6 +179,14 @@ static bool take_survey(Survey *survey, GError **error)
     return !fault;
 }
 
+/* So that the next has ended within `interval` of this one's start. The jitter leaves time for
+ * repairs, and keeps the instances of a large service from all being read at once. */
+static Micros rest_after(Micros taken, Micros interval)
+{
+    Micros period = (Micros)((double)interval * g_random_double_range(0.9, 0.97));
+    return MAX(period - 2 * taken, interval / 2);
+}
+
 void survey_run(Job *job, void *context)
 {
     Tenancy *tenancy = context;
@@ -192,12 +200,12 @@ void survey_run(Job *job, void *context)
     job_calls_out(job);
 
     g_autoptr(GError) error = NULL;
-    Micros interval = tenancy->runtime->options.drift_interval;
+    const Micros interval = tenancy->runtime->options.drift_interval, started = clock_now();
     if (take_survey(&survey, &error)) {
         if (ledger_survey_end(ledger, survey.instance, survey.link, NULL))
             log_info("instance ready", "instance", job_name(job), "version", survey.link->version);
         queue_add(tenancy->runtime->queue, &tenancy->spares, job_name(job), PRIORITY_ROUTINE);
-        job_again(job, interval);
+        job_again(job, rest_after(clock_now() - started, interval));
         return;
     }
 

@@ -9,6 +9,9 @@
 #include "controller/tenancy/record.h"
 #include "controller/tenancy/survey.h"
 
+/* About what it takes to find that a Slice needs nothing. */
+#define IDLE_PASS (MILLISECOND / 10)
+
 const KubeKind shared_service_kind = {API_VERSION, "SharedService", "sharedservices"};
 const KubeKind slice_kind = {API_VERSION, "Slice", "slices"};
 const KubeKind binding_kind = {API_VERSION, "SliceBinding", "slicebindings"};
@@ -45,19 +48,29 @@ void tenancy_wake_tenant(Tenancy *tenancy, const char *slice_key)
     tenancy_wake_bindings(tenancy, slice_key, PRIORITY_ROUTINE);
 }
 
-void tenancy_wake_all(Tenancy *tenancy, const char *service)
+static void rouse(Job *job, void *context)
 {
-    controller_wake(tenancy->services, service, PRIORITY_URGENT);
-    g_autofree char *unplaced = term_unplaced(service);
-    controller_wake_indexed(tenancy->slices, unplaced, PRIORITY_URGENT);
-
-    g_autofree char *term = term_service(service);
+    Tenancy *tenancy = context;
+    g_autofree char *term = term_service(job_name(job));
     controller_wake_indexed(tenancy->slices, term, PRIORITY_ROUTINE);
     g_autoptr(GPtrArray) keys = store_keys(controller_store(tenancy->slices), term);
     array_each (char, key, keys)
         tenancy_wake_bindings(tenancy, key, PRIORITY_ROUTINE);
     /* Those whose Slice has gone may be waiting to be deleted. */
     controller_wake_indexed(tenancy->bindings, term, PRIORITY_ROUTINE);
+}
+
+void tenancy_wake_all(Tenancy *tenancy, const char *service)
+{
+    controller_wake(tenancy->services, service, PRIORITY_URGENT);
+    g_autofree char *unplaced = term_unplaced(service);
+    controller_wake_indexed(tenancy->slices, unplaced, PRIORITY_URGENT);
+
+    /* The rest wait for as long as their passes take, so that a run of changes, such as the first
+     * survey of each instance, costs them one or two each. */
+    g_autofree char *term = term_service(service);
+    Micros delay = (Micros)store_count(controller_store(tenancy->slices), term) * IDLE_PASS;
+    queue_add_after(tenancy->runtime->queue, &tenancy->rouse, service, delay);
 }
 
 void tenancy_wake_instance(Tenancy *tenancy, const Task *task, const char *service,
@@ -210,6 +223,7 @@ Tenancy *tenancy_new(Runtime *runtime, Namespaces *namespaces, Vaults *vaults,
         .haul = {haul_run, tenancy},
         .survey = {survey_run, tenancy},
         .spares = {spares_run, tenancy},
+        .rouse = {rouse, tenancy},
         .sweep = {sweep_run, tenancy},
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .ledgers =

@@ -29,6 +29,7 @@ typedef struct {
     Task spares; /* the same */
     Task sweep;  /* "service/instance/tenant" */
     Task haul;   /* a Slice's key */
+    Task rouse;  /* a service, whose Slices and bindings it wakes */
 
     pthread_mutex_t mutex;
     GHashTable *ledgers; /* by service */

@@ -23,9 +23,10 @@
 #define KIND_WRITER "writer"
 #define KIND_READER "reader"
 
+/* Each create reads every comment, and starts_with() takes five times as long over one. */
 #define MARKED_AS_TENANT                                                                           \
     " FROM pg_shdescription WHERE classoid = 'pg_authid'::regclass"                                \
-    " AND starts_with(description, :'any_tenant')"
+    " AND description LIKE :'any_tenant' || '%'"
 
 /* Tenant.traits */
 enum {
