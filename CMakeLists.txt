@@ -4,6 +4,7 @@ project(tranche VERSION 0.1.0 LANGUAGES C
 
 option(TRANCHE_WERROR "Treat compiler warnings as errors" OFF)
 option(TRANCHE_TESTS "Build the unit tests, which need cmocka" OFF)
+option(TRANCHE_BENCH "Build what hack/bench times beside the operator" OFF)
 option(TRANCHE_COVERAGE "Count branches for llvm-cov, which needs clang" OFF)
 option(TRANCHE_FUZZ "Build the fuzz targets, which need clang, and instrument all code for them" OFF)
 set(TRANCHE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -66,6 +67,11 @@ include(cmake/Package.cmake)
 
 if(TRANCHE_SANITIZE STREQUAL thread)
   add_subdirectory(tests/threads)
+endif()
+
+if(TRANCHE_BENCH OR TRANCHE_TESTS)
+  add_executable(parts tests/bench/wide/parts.c)
+  target_link_libraries(parts PRIVATE tenancy)
 endif()
 
 if(TRANCHE_TESTS)

@@ -124,6 +124,10 @@ class Process:
         """Resident memory, in bytes."""
         return self._handle.memory_info().rss
 
+    def cpu_seconds(self) -> float:
+        times = self._handle.cpu_times()
+        return times.user + times.system
+
     def peak_rss(self) -> int:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return 1024 * int(status.split("VmHWM:")[1].split()[0])

@@ -1,8 +1,23 @@
-"""Blueprints of any size, for the benchmark and the tests that count its calls."""
+"""Blueprints that the benchmark and the tests share."""
 
 from harness.api import Object
 
 RESOURCES_PER_NETWORK = 20
+
+POOL_MEMBER = """
+location: {region: {home: {country: USA, area: northwest}}}
+networking:
+  network: {main: {range: 10.0.0.0/16}}
+  subnet: {data: {count: 2, range: 10.0.((count)).0/24}}
+managed:
+  database:
+    server: {engine: postgresql, version: "15", subnets: data}
+outputs:
+  host: ((managed.database.server.host))
+  port: ((managed.database.server.port))
+  username: ((managed.database.server.username))
+  password: ((managed.database.server.password))
+"""
 
 
 def networks_and_subnets(resources: int) -> Object:

@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from bench import blueprints, moves, provider_sql, replicas, scale, services, slices
+from bench import blueprints, moves, provider_sql, replicas, scale, services, slices, wide
 from bench.report import chart
 
 BENCHMARKS = {
@@ -14,11 +14,13 @@ BENCHMARKS = {
     "services": services,
     "moves": moves,
     "replicas": replicas,
+    "wide": wide,
 }
 
 
 def callers_path(text):
-    return Path(os.environ.get("CALLERS_FOLDER", ""), text).absolute()
+    """hack/bench has changed to the root of the checkout."""
+    return Path(os.environ["OLDPWD"], text).absolute()
 
 
 def main():

@@ -40,13 +40,16 @@ TITLES = {
 }
 
 
-def write_manifest(world, venue, size):
-    manifest = {
+def blueprint_manifest(world, venue, sections, name="bench"):
+    return {
         "apiVersion": "tranche.dev/v1alpha1",
         "kind": "Blueprint",
-        "metadata": {"name": "bench", "namespace": world.namespace},
-        "spec": {"venue": venue, **networks_and_subnets(size)},
+        "metadata": {"name": name, "namespace": world.namespace},
+        "spec": {"venue": venue, **sections},
     }
+
+
+def write_manifest(manifest):
     path = new_folder("bench") / "blueprint.yaml"
     path.write_text(yaml.safe_dump(manifest))
     return path
@@ -64,11 +67,12 @@ def time_command(cluster, *arguments, exit_code=0):
     return statistics.median(times)
 
 
-def time_apply(world, path):
+def time_apply(world, path, name="bench"):
     started = time.perf_counter()
 
     def await_ready():
-        for event in world.api.watch("Blueprint", world.namespace):
+        only = f"metadata.name={name}"
+        for event in world.api.watch("Blueprint", world.namespace, fieldSelector=only):
             if is_ready(event["object"]):
                 return time.perf_counter() - started
             if stalled := condition(event["object"], "Stalled"):
@@ -86,7 +90,7 @@ def run_tranche(world, account, provider, size):
     cluster = world.cluster
     operator = world.operator(**DEFAULTS)
     venue = world.wait_ready(world.venue(account))["metadata"]["name"]
-    path = write_manifest(world, venue, size)
+    path = write_manifest(blueprint_manifest(world, venue, networks_and_subnets(size)))
     seconds = {
         "validate": time_command(cluster, "validate", path),
         "offline": time_command(cluster, "plan", path, "--simulate", provider, exit_code=2),

@@ -17,6 +17,7 @@ from harness.world import World
 TRANCHE, FLOOR = "Tranche", "Bare client"
 FLOOR_WIDTHS = (4, 8)
 DEFAULTS = {"drift_interval": None, "lease_duration": None, "log_level": None}
+DEFAULTS["env"] = {"G_SLICE": "", "G_DEBUG": ""}
 """Options of an operator that leave each setting to the program."""
 
 

@@ -7,8 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPSConnection
 
-import psutil
-
 from bench import provider_sql
 from bench.contest import DEFAULTS, offer
 from bench.postgresql_floor import PostgresqlFloor
@@ -25,19 +23,19 @@ def megabytes(size):
     return f"{size / 1e6:.1f} MB"
 
 
-def cpu_seconds(operator):
-    return sum(psutil.Process(operator.process.pid).cpu_times()[:2])
-
-
 def fill(world, operator, service, stopwatch, options):
-    step, since, used = options.size // STEPS, world.cluster.audit.mark(), cpu_seconds(operator)
+    step, since, used = (
+        options.size // STEPS,
+        world.cluster.audit.mark(),
+        operator.process.cpu_seconds(),
+    )
     rates = []
     for number in range(1, STEPS + 1):
         rates.append(stopwatch.burst(step))
         print(f"==> {number * step} Slices, {rates[-1]:.0f} a second", file=sys.stderr)
         if number == 1:
             yield f"Peak memory with {step:,}", megabytes(operator.process.peak_rss())
-    used = cpu_seconds(operator) - used
+    used = operator.process.cpu_seconds() - used
     world.wait_until(service, lambda o: o["status"]["capacity"]["used"] == step * STEPS, "to count")
 
     yield f"The first {step:,}", f"{rates[0]:.1f} a second"
@@ -66,10 +64,10 @@ def rest(world, operator, server, stopwatch, options):
     yield "Drift repaired after", f"{time_repair():.1f} s"
 
     time.sleep(2)  # for the repair's Event
-    since, used = world.cluster.audit.mark(), cpu_seconds(operator)
+    since, used = world.cluster.audit.mark(), operator.process.cpu_seconds()
     time.sleep(options.rest)
     yield f"API writes in {options.rest} s at rest", str(len(world.writes(since)))
-    yield "Share of a core at rest", f"{(cpu_seconds(operator) - used) / options.rest:.2%}"
+    yield "Share of a core at rest", f"{(operator.process.cpu_seconds() - used) / options.rest:.2%}"
 
 
 def time_listing(cluster):

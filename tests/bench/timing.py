@@ -11,7 +11,7 @@ from http.client import HTTPException
 from harness.objects import is_ready
 
 APPLIERS = 8
-PATIENCE = 120
+PATIENCE = 600
 
 
 class Stopwatch:
@@ -60,30 +60,37 @@ class Stopwatch:
         return self.all_at_once(self.apply, range(count))
 
 
-class SliceStopwatch(Stopwatch):
+class ReadyStopwatch(Stopwatch):
+    """An object of its kind is done when it is first Ready, has been rotated, or has gone."""
+
+    def __init__(self, world, kind):
+        super().__init__()
+        self._world, self._seen = world, set()
+        self.follow(world.api.watch(kind, world.namespace), self._take)
+
+    def _take(self, event):
+        obj = event["object"]
+        state = obj["metadata"]["uid"], obj["status"].get("lastHandledRotate")
+        if event["type"] == "DELETED" or (is_ready(obj) and state not in self._seen):
+            self._seen.add(state)
+            self.note_done()
+
+    def delete(self, obj):
+        self._world.delete(obj, wait=False)
+
+
+class SliceStopwatch(ReadyStopwatch):
     """`applied` is told of each new Slice, and of each that is asked to rotate."""
 
     def __init__(self, world, service, applied=lambda _: None):
-        super().__init__()
-        self._world, self._service, self._applied = world, service, applied
-        self._seen = set()
-        self.follow(world.api.watch("Slice", world.namespace), self._take)
-
-    def _take(self, event):
-        slice_ = event["object"]
-        state = slice_["metadata"]["uid"], slice_["status"].get("lastHandledRotate")
-        if event["type"] == "DELETED" or (is_ready(slice_) and state not in self._seen):
-            self._seen.add(state)
-            self.note_done()
+        super().__init__(world, "Slice")
+        self._service, self._applied = service, applied
 
     def apply(self, _=None):
         self._applied(self._world.slice(self._service))
 
     def rotate(self, slice_):
         self._applied(self._world.annotate(slice_, "tranche.dev/rotate", "once"))
-
-    def delete(self, slice_):
-        self._world.delete(slice_, wait=False)
 
     def slices(self):
         return self._world.api.list("Slice", self._world.namespace)

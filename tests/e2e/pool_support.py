@@ -3,23 +3,10 @@
 import yaml
 
 from harness.installation import NAMESPACE
+from harness.samples import POOL_MEMBER
 from harness.waiting import wait_for
 from tenancy import name_of, plan
 
-BLUEPRINT = """
-location: {region: {home: {country: USA, area: northwest}}}
-networking:
-  network: {main: {range: 10.0.0.0/16}}
-  subnet: {data: {count: 2, range: 10.0.((count)).0/24}}
-managed:
-  database:
-    server: {engine: postgresql, version: "15", subnets: data}
-outputs:
-  host: ((managed.database.server.host))
-  port: ((managed.database.server.port))
-  username: ((managed.database.server.username))
-  password: ((managed.database.server.password))
-"""
 PATIENCE = 120
 
 
@@ -35,7 +22,7 @@ def template(venue, name="west", **fields):
         "slicesPerInstance": 2,
         "shrinkAfter": "1h",
         "tls": {"mode": "Require"},
-        "blueprint": {"venue": name_of(venue), **yaml.safe_load(BLUEPRINT)},
+        "blueprint": {"venue": name_of(venue), **yaml.safe_load(POOL_MEMBER)},
         **fields,
     }
 
