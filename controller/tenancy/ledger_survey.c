@@ -141,6 +141,13 @@ static bool same_trouble(const GError *a, const GError *b)
     return a && b ? a->code == b->code : a == b;
 }
 
+/* The service's pass goes over every instance, so a large one makes one for many surveys. */
+static Micros reporting_delay(const Ledger *ledger)
+{
+    Micros delay = (Micros)(ledger->listed->len - 1) * 50 * MILLISECOND;
+    return MIN(delay, ledger->tenancy->runtime->options.drift_interval / 2);
+}
+
 bool ledger_survey_end(Ledger *ledger, const char *instance_name, Link *link, const GError *trouble)
 {
     g_autoptr(Link) old_link = NULL; /* closes its sessions after the mutex is released */
@@ -151,6 +158,7 @@ bool ledger_survey_end(Ledger *ledger, const char *instance_name, Link *link, co
 
     bool changed =
         !same_trouble(instance->trouble, trouble) || !link_same_endpoint(instance->link, link);
+    bool was_awaited = instance->ended < instance->due;
     old_link = instance->link;
     instance->link = link_ref(link);
     instance->ended = instance->begun;
@@ -176,7 +184,8 @@ bool ledger_survey_end(Ledger *ledger, const char *instance_name, Link *link, co
     if (changed)
         tenancy_wake_all(ledger->tenancy, ledger->name);
     else
-        controller_wake(ledger->tenancy->services, ledger->name, PRIORITY_URGENT);
+        controller_wake_after(ledger->tenancy->services, ledger->name,
+                              was_awaited ? 0 : reporting_delay(ledger));
     return changed;
 }
 

@@ -41,7 +41,9 @@ def main():
         if not (options.provider_sql / part).exists():
             parser.error(f"{options.provider_sql} has no {part}. See docs/performance.md")
 
-    print(f"{os.cpu_count()} cores. The median of {options.rounds} rounds, with their range.")
+    print(
+        f"{os.cpu_count()} cores. A figure with a range is the median of {options.rounds} rounds."
+    )
     bars = [bar for x in options.only or BENCHMARKS for bar in BENCHMARKS[x].run(options) or ()]
     if options.chart:
         options.chart.write_text(chart(bars))

@@ -13,10 +13,6 @@ from harness.waiting import wait_for
 from harness.world import World
 
 
-def megabytes(operator):
-    return operator.rss() / 1e6
-
-
 def time_hand_over(stopwatch, end, heir):
     """Milliseconds from the signal until the heir has the shard, and until a new Slice is Ready."""
     started = time.perf_counter()
@@ -41,8 +37,8 @@ def measure(cluster, slices, rounds):
             print(f"==> {slices} Slices, round {number + 1}", file=sys.stderr)
             for end in ("stop", "kill"):
                 heir = world.operator(**DEFAULTS)
-                samples["holder"].append(megabytes(holder))
-                samples["other"].append(megabytes(heir))
+                samples["holder"].append(holder.rss() / 1e6)
+                samples["other"].append(heir.rss() / 1e6)
                 taken, ready = time_hand_over(stopwatch, getattr(holder, end), heir)
                 samples[end].append(taken)
                 samples[f"{end} ready"].append(ready)

@@ -33,13 +33,13 @@ def commands(world, size, _options):
         time.sleep(1.5)  # status is written once a second, and would hold the answer back
         return time_tranche(world, *arguments)
 
-    yield "rotate, one", ask("rotate", targets[0], *here), "ms"
-    yield "rotate, all the others", ask("rotate", *targets[1:], *here), "ms"
     yield "import", ask("import", name), "ms"
     yield "takeover", ask("takeover", f"sharedservice/{name}"), "ms"
     yield "release", ask("release", name, keys[0]), "ms"
     world.delete(world.wait_ready(world.patch(slices[1], spec={"deletionPolicy": "Retain"})))
     yield "purge", ask("purge", name, keys[1], "--yes"), "ms"
+    yield "rotate, one", ask("rotate", targets[2], *here), "ms"
+    yield "rotate, all the others", ask("rotate", *targets[3:], *here), "ms"
 
 
 def mass(world, size, options):

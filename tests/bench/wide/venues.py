@@ -36,7 +36,11 @@ def costs(title, world, account, operator):
 
 
 def rest(world, account, operator):
-    time.sleep(3)  # for the last counts to reach status
+    """It begins once a few seconds have passed with no write."""
+    since = None
+    while world.writes(since):
+        since = world.cluster.audit.mark()
+        time.sleep(4)
     with costs("At rest", world, account, operator) as figures:
         time.sleep(REST)
     yield from figures[1:]
@@ -75,6 +79,7 @@ def foreign(world, size, options):
     with costs("Applying 20 resources", world, account, operator) as figures:
         time_apply(world, path)
     yield from figures
+    world.reconcile(world.api.get("Venue", venue))  # or its quotas would be counted minutes later
     yield from rest(world, account, operator)
     operator.stop()
     yield (
