@@ -2,12 +2,14 @@
 
 import threading
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 from bench.postgresql_floor import superuser
 from bench.timing import Stopwatch
 from harness.api import ApiError
 from harness.process import Process, Server
+from harness.waiting import wait_for
 
 NAME = "provider-sql"
 PROGRAM, CRDS = "provider", "package/crds"
@@ -53,12 +55,17 @@ class Tenants(Stopwatch):
         self.provider = world.start(Provider(world.cluster, folder))
 
         for kind in ("Role", self._kind):
+            wait_for(partial(self._can_watch, kind), f"the API server's cache of {kind}s")
             self.follow(world.api.watch_path(self._path(kind)), self._take)
         self.follow(world.api.watch("Secret", world.namespace), self._take)
         self.singles(1)  # or the time that its caches take to fill would count
 
     def _path(self, kind):
         return f"/apis/{GROUP}/{kind.lower()}s"
+
+    def _can_watch(self, kind):
+        with suppress(ApiError):
+            return self._world.api.request("GET", f"{self._path(kind)}?resourceVersion=0")
 
     def _create(self, kind, name, **spec):
         manifest = {"apiVersion": GROUP, "kind": kind, "metadata": {"name": name}, "spec": spec}

@@ -1,16 +1,18 @@
 """Thousands of Slices on one replica: making them, resting, restarting, and changing them all."""
 
+import re
 import ssl
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPSConnection
+from statistics import median
 
 from bench import provider_sql
 from bench.contest import DEFAULTS, offer
 from bench.postgresql_floor import PostgresqlFloor
-from bench.report import print_table
+from bench.report import print_table, spread
 from bench.timing import PATIENCE, SliceStopwatch
 from harness.cluster import Cluster
 from harness.world import World
@@ -21,6 +23,11 @@ SCHEMAS = {"isolation": "schema"}
 
 def megabytes(size):
     return f"{size / 1e6:.1f} MB"
+
+
+def etcd_size(cluster):
+    metrics = cluster.kubectl("get", "--raw", "/metrics").stdout
+    return float(re.search(r"^apiserver_storage_size_bytes\S* (\S+)", metrics, re.M)[1])
 
 
 def fill(world, operator, service, stopwatch, options):
@@ -41,6 +48,10 @@ def fill(world, operator, service, stopwatch, options):
     yield f"The first {step:,}", f"{rates[0]:.1f} a second"
     yield f"The last {step:,}", f"{rates[-1]:.1f} a second, {rates[0] / rates[-1]:.2f}x as slow"
     yield "API writes a Slice", f"{len(world.writes(since)) / (step * STEPS):.3f}"
+    yield (
+        "etcd's data a Slice, with its history",
+        f"{etcd_size(world.cluster) / (step * STEPS):,.0f} bytes",
+    )
     yield "Processor time a Slice", f"{1000 * used / (step * STEPS):.1f} ms"
     yield f"Peak memory with {step * STEPS:,}", megabytes(operator.process.peak_rss())
 
@@ -90,21 +101,22 @@ def time_listing(cluster):
 
 
 def restart(world, operator, stopwatch, options):
-    operator.stop()
-    listing, size = min(time_listing(world.cluster) for _ in range(2))
-    since = world.cluster.audit.mark()
-    (taken,) = stopwatch.each(lambda _: (stopwatch.apply(), operator.start(wait=False)), [None])
-    time.sleep(options.rest / 6)
+    listings, restarts, peaks, since = [], [], [], world.cluster.audit.mark()
+    for _ in range(options.rounds):
+        operator.stop()
+        seconds, size = time_listing(world.cluster)
+        listings.append(seconds)
+        restarts.append(stopwatch.restart(operator) / 1000)
+        time.sleep(options.rest / 12)  # for it to go over every Slice
+        peaks.append(operator.process.peak_rss())
     writes = [each for each in world.writes(since) if each.resource != "sharedservices/status"]
 
+    ratio = median(restarts) / median(listings)
     yield "A Slice and its Secret, as JSON", f"{size // options.size:,} bytes"
-    yield "Listing them all", f"{listing:.2f} s"
-    yield (
-        "A restart, until a new Slice is Ready",
-        f"{taken / 1000:.2f} s, {taken / 1000 / listing:.2f}x",
-    )
-    yield "API writes but for that Slice's", str(len(writes) - 3)
-    yield "Peak memory after it", megabytes(operator.process.peak_rss())
+    yield "Listing them all", spread(listings, "s")
+    yield "A restart, until a new Slice is Ready", f"{spread(restarts, 's')}, {ratio:.2f}x"
+    yield "API writes but for that Slice's", str(len(writes) - 3 * options.rounds)
+    yield "Peak memory after it", megabytes(max(peaks))
 
 
 def change_many(stopwatch, options):
@@ -120,7 +132,7 @@ def measure_tranche(cluster, options):
     world = World(cluster)
     server = world.start(PostgresqlFloor.new_server(options.postgresql))
     operator = world.operator(**DEFAULTS)
-    service = offer(world, server, SCHEMAS, places=options.size + 1)
+    service = offer(world, server, SCHEMAS, places=options.size + options.rounds)
     stopwatch = SliceStopwatch(world, service)
     yield "Memory, idle", megabytes(operator.rss())
     yield from fill(world, operator, service, stopwatch, options)

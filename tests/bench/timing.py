@@ -92,6 +92,11 @@ class SliceStopwatch(ReadyStopwatch):
     def rotate(self, slice_):
         self._applied(self._world.annotate(slice_, "tranche.dev/rotate", "once"))
 
+    def restart(self, stopped):
+        """The milliseconds from an operator's start until a Slice that waits for it is Ready."""
+        self.apply()
+        return self.each(lambda _: stopped.start(wait=False), [None])[0]
+
     def slices(self):
         return self._world.api.list("Slice", self._world.namespace)
 

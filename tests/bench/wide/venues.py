@@ -110,5 +110,4 @@ def pool(world, size, options):
     yield from rest(world, account, operator)
 
     operator.stop()
-    (taken,) = stopwatch.each(lambda _: (stopwatch.apply(), operator.start(wait=False)), [None])
-    yield "A restart, until a new Slice is Ready", taken / 1000, "s"
+    yield "A restart, until a new Slice is Ready", stopwatch.restart(operator) / 1000, "s"
