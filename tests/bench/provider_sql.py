@@ -65,7 +65,7 @@ class Tenants(Stopwatch):
 
     def _can_watch(self, kind):
         with suppress(ApiError):
-            return self._world.api.request("GET", f"{self._path(kind)}?resourceVersion=0")
+            return self._world.api.request("GET", self._path(kind), resourceVersion="0")
 
     def _create(self, kind, name, **spec):
         manifest = {"apiVersion": GROUP, "kind": kind, "metadata": {"name": name}, "spec": spec}
