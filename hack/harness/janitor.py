@@ -56,7 +56,7 @@ def end(leader: psutil.Process, stop_signal: int, grace: float) -> None:
     _await_exit(members, 10)
 
 
-def main(scratch: str) -> None:
+def main(folders: list[str]) -> None:
     started = []
     for line in sys.stdin:
         pid, stop_signal = map(int, line.split())
@@ -64,8 +64,9 @@ def main(scratch: str) -> None:
             started.append((psutil.Process(pid), stop_signal))
     for process, stop_signal in reversed(started):
         end(process, stop_signal, grace=2)
-    shutil.rmtree(scratch)
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1:])

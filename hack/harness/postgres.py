@@ -129,7 +129,7 @@ class Postgres(ServiceServer):
         self.tls = tls
         self.admin = admin
         self.admin_password = admin_password or secrets.token_hex(16)
-        self.data = self.folder / "data"
+        self.data = (self.folder if durable else sandbox.new_quick_folder(self.name)) / "data"
         self._has_admin = bool(backup_of)
         template, self.superuser_password = _template(version, durable)
         if backup_of:
@@ -157,7 +157,8 @@ class Postgres(ServiceServer):
                 f"{way} {to} all {self.host}/32 scram-sha-256\n" for to in ("replication", "all")
             )
         )
-        sandbox.hand_over(self.folder)
+        for folder in {self.folder, self.data.parent}:
+            sandbox.hand_over(folder)
 
     def spawn(self) -> Process:
         return Process(

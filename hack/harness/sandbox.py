@@ -3,6 +3,7 @@
 import atexit
 import os
 import pwd
+import shutil
 import socket
 import subprocess
 import sys
@@ -15,6 +16,8 @@ import psutil
 from harness import janitor
 
 HOST = "127.0.0.1"
+MEMORY = Path("/dev/shm")
+SPARE_MEMORY = 8 << 30
 
 # PostgreSQL and PgBouncer refuse to run as root.
 UNPRIVILEGED = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -28,7 +31,7 @@ def _scratch() -> tuple[Path, int]:
     root.chmod(0o711)
     read_end, write_end = os.pipe()
     process = subprocess.Popen(
-        [sys.executable, "-I", janitor.__file__, root],
+        [sys.executable, "-I", janitor.__file__, root, MEMORY / root.name],
         stdin=read_end,
         stdout=subprocess.DEVNULL,
         start_new_session=True,
@@ -37,6 +40,13 @@ def _scratch() -> tuple[Path, int]:
     atexit.register(process.wait)
     atexit.register(os.close, write_end)
     return root, write_end
+
+
+@cache
+def _quick_scratch() -> Path:
+    (root := MEMORY / _scratch()[0].name).mkdir()
+    root.chmod(0o711)
+    return root
 
 
 def end_at_exit(pid: int, stop_signal: int) -> psutil.Process:
@@ -48,6 +58,14 @@ def end_at_exit(pid: int, stop_signal: int) -> psutil.Process:
 def new_folder(name: str) -> Path:
     """A private folder that lasts as long as this process."""
     return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=_scratch()[0]))
+
+
+def new_quick_folder(name: str) -> Path:
+    """Likewise, but in memory while there is plenty, where small files cost far less."""
+    free = shutil.disk_usage(MEMORY).free if MEMORY.is_dir() else 0
+    if min(free, psutil.virtual_memory().available) < SPARE_MEMORY:
+        return new_folder(name)
+    return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=_quick_scratch()))
 
 
 def hand_over(folder: Path) -> None:
