@@ -64,6 +64,26 @@ def test_it_reports_how_long_a_move_stops_writes():
 
 
 @pytest.mark.long
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize(
+    ("case", "usual", "last"),
+    [
+        ("graphs", 4, "Wide: the operator's part"),
+        ("crowd", 1, "Deleting all at once"),
+        ("foreign", 20, "Planning those, unchanged"),
+        ("pool", 1, "A restart, until a new Slice is Ready"),
+        ("commands", 5, "rotate, all the others"),
+        ("mass", 1, "redis: deleting all"),
+        ("parts", 100, "Cache: reading each"),
+    ],
+)
+def test_it_reports_how_each_case_grows(case, usual, last):
+    report = bench("wide", f"--case={case}", f"--usual={usual}", "--venue=aws", "--type=redis")
+
+    assert re.search(rf"^{last}( +[\d.,]+ m?s){{2}}", report, re.M), report
+
+
+@pytest.mark.long
 def test_it_reports_how_long_a_hand_over_takes():
     assert re.search(r"1 Slices( +[\d.]+ ms \S+){4} +[\d.]+ MB", bench("replicas", "--slices=1"))
 

@@ -157,6 +157,17 @@ def test_a_reply_that_is_no_list_is_not_an_empty_one(proxy, start):
     wait_for(operator.ready, "readiness")
 
 
+@pytest.mark.parametrize("more", [{}, {"continue": "token"}], ids=["last", "not-last"])
+def test_a_page_with_a_garbled_item_starts_the_list_over(world, proxy, start, more):
+    slice_ = world.slice("absent")
+    page = {"metadata": {"resourceVersion": "1", **more}, "items": [7]}
+    proxy.on("GET", SLICES, lambda exchange: exchange.send(200, page), times=1)
+    operator = start()
+    wait_seen(world, slice_)
+    assert "continue" not in proxy.requests("GET", SLICES)[-1].query
+    assert len(errors(operator, "something that is no object")) == 1
+
+
 def test_a_lasting_refusal_is_logged_once_and_backs_off(proxy, start):
     refusal = proxy.on("WATCH", SLICES, answer(403, "Forbidden"))
     operator = start()
