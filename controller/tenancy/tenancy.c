@@ -9,8 +9,8 @@
 #include "controller/tenancy/record.h"
 #include "controller/tenancy/survey.h"
 
-/* About what it takes to find that a Slice needs nothing. */
-#define IDLE_PASS (MILLISECOND / 10)
+/* For each Slice. More than a survey takes to read it, and a pass to find that it needs nothing. */
+#define ROUSE_DELAY (MILLISECOND / 4)
 
 const KubeKind shared_service_kind = {API_VERSION, "SharedService", "sharedservices"};
 const KubeKind slice_kind = {API_VERSION, "Slice", "slices"};
@@ -66,10 +66,10 @@ void tenancy_wake_all(Tenancy *tenancy, const char *service)
     g_autofree char *unplaced = term_unplaced(service);
     controller_wake_indexed(tenancy->slices, unplaced, PRIORITY_URGENT);
 
-    /* The rest wait for as long as their passes take, so that a run of changes, such as the first
-     * survey of each instance, costs them one or two each. */
+    /* The rest wait, so that they are not in the way of those, and a run of changes such as each
+     * instance's first survey costs them one pass. */
     g_autofree char *term = term_service(service);
-    Micros delay = (Micros)store_count(controller_store(tenancy->slices), term) * IDLE_PASS;
+    Micros delay = (Micros)store_count(controller_store(tenancy->slices), term) * ROUSE_DELAY;
     queue_add_after(tenancy->runtime->queue, &tenancy->rouse, service, delay);
 }
 

@@ -125,8 +125,12 @@ class Process:
         return self._handle.memory_info().rss
 
     def cpu_seconds(self) -> float:
-        times = self._handle.cpu_times()
-        return times.user + times.system
+        """With that of its descendants, living or not."""
+        total = 0.0
+        for member in janitor.family(self._handle):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(member.cpu_times()[:4])
+        return total
 
     def peak_rss(self) -> int:
         status = Path(f"/proc/{self.pid}/status").read_text()

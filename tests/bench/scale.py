@@ -30,30 +30,33 @@ def etcd_size(cluster):
     return float(re.search(r"^apiserver_storage_size_bytes\S* (\S+)", metrics, re.M)[1])
 
 
-def fill(world, operator, service, stopwatch, options):
-    step, since, used = (
-        options.size // STEPS,
-        world.cluster.audit.mark(),
-        operator.process.cpu_seconds(),
-    )
-    rates = []
+def time_step(stopwatch, step, parties):
+    """Slices a second, and each party's milliseconds of processor time for one."""
+    before = {name: each.process.cpu_seconds() for name, each in parties.items()}
+    rate = stopwatch.burst(step)
+    used = {name: each.process.cpu_seconds() - before[name] for name, each in parties.items()}
+    return rate, ", ".join(f"{name} {1000 * each / step:.1f}" for name, each in used.items())
+
+
+def fill(world, operator, server, service, stopwatch, options):
+    cluster, step = world.cluster, options.size // STEPS
+    parties = {"API": cluster.apiserver, "etcd": cluster.etcd, "server": server, "ours": operator}
+    size, since, steps = step * STEPS, cluster.audit.mark(), []
     for number in range(1, STEPS + 1):
-        rates.append(stopwatch.burst(step))
-        print(f"==> {number * step} Slices, {rates[-1]:.0f} a second", file=sys.stderr)
+        steps.append(time_step(stopwatch, step, parties))
+        print(f"==> {number * step} Slices: {steps[-1][0]:.0f} a second", file=sys.stderr)
         if number == 1:
             yield f"Peak memory with {step:,}", megabytes(operator.process.peak_rss())
-    used = operator.process.cpu_seconds() - used
-    world.wait_until(service, lambda o: o["status"]["capacity"]["used"] == step * STEPS, "to count")
+    world.wait_until(service, lambda o: o["status"]["capacity"]["used"] == size, "to count")
 
-    yield f"The first {step:,}", f"{rates[0]:.1f} a second"
-    yield f"The last {step:,}", f"{rates[-1]:.1f} a second, {rates[0] / rates[-1]:.2f}x as slow"
-    yield "API writes a Slice", f"{len(world.writes(since)) / (step * STEPS):.3f}"
-    yield (
-        "etcd's data a Slice, with its history",
-        f"{etcd_size(world.cluster) / (step * STEPS):,.0f} bytes",
-    )
-    yield "Processor time a Slice", f"{1000 * used / (step * STEPS):.1f} ms"
-    yield f"Peak memory with {step * STEPS:,}", megabytes(operator.process.peak_rss())
+    (first, first_costs), (last, last_costs) = steps[0], steps[-1]
+    yield f"The first {step:,}", f"{first:.1f} a second"
+    yield "  Processor time for each, ms", first_costs
+    yield f"The last {step:,}", f"{last:.1f} a second, {first / last:.2f}x as slow"
+    yield "  Processor time for each, ms", last_costs
+    yield "API writes a Slice", f"{len(world.writes(since)) / size:.3f}"
+    yield "etcd's data a Slice, with its history", f"{etcd_size(cluster) / size:,.0f} bytes"
+    yield f"Peak memory with {size:,}", megabytes(operator.process.peak_rss())
 
 
 def rest(world, operator, server, stopwatch, options):
@@ -135,7 +138,7 @@ def measure_tranche(cluster, options):
     service = offer(world, server, SCHEMAS, places=options.size + options.rounds)
     stopwatch = SliceStopwatch(world, service)
     yield "Memory, idle", megabytes(operator.rss())
-    yield from fill(world, operator, service, stopwatch, options)
+    yield from fill(world, operator, server, service, stopwatch, options)
     if options.rest:
         yield from rest(world, operator, server, stopwatch, options)
     yield from restart(world, operator, stopwatch, options)
