@@ -165,7 +165,7 @@ static Span managed_fields(Span object)
 
 static bool take_items(Feed *feed, GError **error)
 {
-    g_auto(Buffer) page = feed->page;
+    g_auto(Buffer) page G_GNUC_UNUSED = feed->page;
     const Span items = feed->items;
     feed->page = (Buffer){0};
 
