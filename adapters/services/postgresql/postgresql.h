@@ -23,7 +23,7 @@
 #define KIND_WRITER "writer"
 #define KIND_READER "reader"
 
-/* Each create reads every comment, and starts_with() takes five times as long over one. */
+/* Each create reads every comment, and starts_with() is slow: it counts characters. */
 #define MARKED_AS_TENANT                                                                           \
     " FROM pg_shdescription WHERE classoid = 'pg_authid'::regclass"                                \
     " AND description LIKE :'any_tenant' || '%'"
